@@ -1,0 +1,107 @@
+package auth
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+)
+
+const (
+	maxTokenBytes = 16 << 10
+	cacheBytes    = 16 << 20
+	// entryBytes is about what a cached token costs beyond its own text.
+	entryBytes = 320
+)
+
+// ErrUnauthenticated is wrapped by every refusal from Identify.
+var ErrUnauthenticated = errors.New("not authenticated")
+
+var (
+	errScheme    = errors.New(`the Authorization header must be "Bearer", a space and a token`)
+	errLongToken = fmt.Errorf("the token is longer than %d bytes", maxTokenBytes)
+)
+
+// Options configure an Authenticator.
+type Options struct {
+	// Secret is the HS256 key, 32 bytes or more.
+	Secret []byte
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// Authenticator identifies callers. It is safe for concurrent use.
+type Authenticator struct {
+	secret   []byte
+	now      func() time.Time
+	verified *otter.Cache[string, *grant]
+}
+
+// NewAuthenticator returns an Authenticator that accepts tokens signed with the secret.
+func NewAuthenticator(opts Options) (*Authenticator, error) {
+	if err := checkSecret(opts.Secret); err != nil {
+		return nil, err
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	verified, err := otter.New(&otter.Options[string, *grant]{
+		MaximumWeight: cacheBytes,
+		Weigher: func(token string, _ *grant) uint32 {
+			return uint32(len(token)) + entryBytes //nolint:gosec // At most maxTokenBytes.
+		},
+	})
+	if err != nil {
+		return nil, fmt.Errorf("create the token cache: %w", err)
+	}
+	return &Authenticator{secret: bytes.Clone(opts.Secret), now: opts.Now, verified: verified}, nil
+}
+
+// Identify returns the caller behind the values of the Authorization and Souk-Guest headers.
+// A token outranks a guest secret, and bad credentials are refused, never taken as anonymous.
+// Errors are safe to show and to log.
+func (a *Authenticator) Identify(_ context.Context, authorization, guestSecret string) (*Caller, error) {
+	switch {
+	case authorization != "":
+		caller, err := a.bearer(authorization)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUnauthenticated, err)
+		}
+		return caller, nil
+	case guestSecret != "":
+		id, err := GuestID(guestSecret)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrUnauthenticated, err)
+		}
+		return &Caller{Kind: Guest, ID: id}, nil
+	}
+	return anonymous, nil
+}
+
+func (a *Authenticator) bearer(authorization string) (*Caller, error) {
+	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")
+	token = strings.TrimLeft(token, " ")
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
+		return nil, errScheme
+	}
+	if len(token) > maxTokenBytes {
+		return nil, errLongToken
+	}
+	granted, ok := a.verified.GetIfPresent(token)
+	if !ok {
+		var err error
+		if granted, err = verify(token, a.secret); err != nil {
+			return nil, err
+		}
+		// The clone keeps the cache from pinning the rest of the request.
+		a.verified.Set(strings.Clone(token), granted)
+	}
+	if err := granted.validAt(a.now()); err != nil {
+		return nil, err
+	}
+	return &granted.caller, nil
+}

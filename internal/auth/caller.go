@@ -1,0 +1,44 @@
+// Package auth works out who is calling, from a bearer token or a guest's secret.
+package auth
+
+import (
+	"context"
+	"time"
+)
+
+// Kind says what sort of caller made a request.
+type Kind uint8
+
+// The kinds of caller.
+const (
+	Anonymous Kind = iota // sent no credentials
+	Guest                 // sent a secret of its own, and may keep a cart
+	User                  // sent a token that names a user
+	Service               // sent a token with ServiceScope: a back end, not a user
+)
+
+// Caller is who made a request. Requests share Callers, so never change one.
+type Caller struct {
+	Kind Kind
+	// ID is the token's subject or the guest's ID.
+	ID string
+	// IssuedAt and ExpiresAt are the token's. IssuedAt is zero if it has no iat.
+	IssuedAt, ExpiresAt time.Time
+}
+
+var anonymous = &Caller{}
+
+type callerKey struct{}
+
+// WithCaller returns a context that carries the caller.
+func WithCaller(ctx context.Context, caller *Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// CallerOf returns the context's caller, or an anonymous one. It is never nil.
+func CallerOf(ctx context.Context) *Caller {
+	if caller, _ := ctx.Value(callerKey{}).(*Caller); caller != nil {
+		return caller
+	}
+	return anonymous
+}
