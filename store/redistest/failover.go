@@ -1,0 +1,71 @@
+package redistest
+
+import (
+	"context"
+	"testing"
+)
+
+// Failover asks Sentinel or Cluster to promote master's replica while master keeps running, and
+// returns the new master once all agree on it. Cluster loses no write this way. Sentinel loses
+// what the old master accepts between the promotion and its clients hearing of it.
+func (d *Deployment) Failover(t testing.TB, master *Node) *Node {
+	t.Helper()
+	replica := d.AwaitReplica(t, master)
+	if d.kind == cluster {
+		must(t, replica.Client.ClusterFailover(t.Context()).Err())
+	} else {
+		must(t, await("a sentinel to begin the failover", func(ctx context.Context) error {
+			return responsive(d.Sentinels)[0].Client.Do(ctx, "sentinel", "failover", masterName).Err()
+		}))
+	}
+	d.AwaitPromotion(t, replica)
+	if d.kind == sentinel {
+		// The sentinels would do this themselves, but only after eight seconds with two masters.
+		pipe := master.Client.Pipeline()
+		pipe.Do(t.Context(), "replicaof", host, replica.port)
+		pipe.ConfigRewrite(t.Context())
+		pipe.ClientKillByFilter(t.Context(), "TYPE", "normal")
+		pipe.ClientKillByFilter(t.Context(), "TYPE", "pubsub")
+		_, err := pipe.Exec(t.Context())
+		must(t, err)
+	}
+	return replica
+}
+
+// FailoverByKill kills master, and returns its replica once Sentinel or Cluster has promoted it.
+// Restart brings the old master back as a replica.
+func (d *Deployment) FailoverByKill(t testing.TB, master *Node) *Node {
+	t.Helper()
+	replica := d.AwaitReplica(t, master)
+	master.Kill()
+	d.AwaitPromotion(t, replica)
+	return replica
+}
+
+// AwaitReplica returns master's replica once it has caught up and could be promoted.
+func (d *Deployment) AwaitReplica(t testing.TB, master *Node) *Node {
+	t.Helper()
+	if d.kind != sentinel && !d.replicas {
+		t.Fatal("redistest: there are no replicas: use Sentinel, or Cluster with WithReplicas")
+	}
+	replica, err := d.awaitReplica(master)
+	must(t, err)
+	must(t, await("all to know the replica "+replica.Addr, func(ctx context.Context) error {
+		if d.kind == cluster {
+			return d.clusterReady(ctx, replica)
+		}
+		return d.sentinelsReady(ctx, replica)
+	}))
+	return replica
+}
+
+// AwaitPromotion waits until every sentinel or Cluster node that is running names n as a master.
+func (d *Deployment) AwaitPromotion(t testing.TB, n *Node) {
+	t.Helper()
+	must(t, await("the promotion of "+n.Addr, func(ctx context.Context) error {
+		if d.kind == cluster {
+			return d.clusterNames(ctx, n)
+		}
+		return d.sentinelsName(ctx, n)
+	}))
+}
