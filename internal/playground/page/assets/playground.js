@@ -1,0 +1,106 @@
+// The token and GraphiQL's own state, whose history records typed headers, stay in
+// sessionStorage: they outlive a reload but not the browser tab.
+const endpoint = new URL("graphql", location.href);
+const tokenKey = `souk:token:${endpoint.pathname}`;
+
+const element = (id) => document.getElementById(id);
+const root = ReactDOM.createRoot(element("graphiql"));
+const tabs = JSON.parse(element("tabs").textContent);
+
+// Returns whom the token names, for display only, or undefined if it is not a JWT.
+function subjectOf(token) {
+  try {
+    const [, payload] = token.match(/^[\w-]+\.([\w-]+)\.[\w-]+$/);
+    const binary = atob(payload.replaceAll("-", "+").replaceAll("_", "/"));
+    return JSON.parse(new TextDecoder().decode(Uint8Array.from(binary, (c) => c.charCodeAt(0)))).sub;
+  } catch {
+    return undefined;
+  }
+}
+
+function signIn(text) {
+  const token = text.trim().replace(/^bearer\s+/i, "");
+  if (subjectOf(token) === undefined) {
+    signOut("That is not a whole token.");
+    return;
+  }
+  sessionStorage.setItem(tokenKey, token);
+  render();
+}
+
+function signOut(reason) {
+  sessionStorage.removeItem(tokenKey);
+  render(reason);
+}
+
+// Signs in from a #token= link and takes the token out of the address bar.
+function followLink() {
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (token === null) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  signIn(token);
+}
+
+// Headers typed into GraphiQL outrank the page's token.
+function headersFor(token, typed) {
+  const headers = new Headers(typed);
+  if (token && !headers.has("Authorization") && !headers.has("Souk-Guest")) {
+    headers.set("Authorization", `Bearer ${token}`);
+  }
+  return headers;
+}
+
+async function post(params, headers) {
+  headers.set("Content-Type", "application/json");
+  headers.set("Accept", "application/graphql-response+json, application/json");
+  const response = await fetch(endpoint, { method: "POST", headers, body: JSON.stringify(params) });
+  if (!response.headers.get("Content-Type")?.includes("json")) {
+    return { errors: [{ message: `The server answered HTTP ${response.status} without a GraphQL result.` }] };
+  }
+  return response.json();
+}
+
+// A fetcher may also return an async iterable, which GraphiQL shows as a subscription.
+function fetcherFor(token) {
+  return async (params, options) => {
+    const headers = headersFor(token, options?.headers);
+    const result = await post(params, headers);
+    const refused = result.errors?.some((error) => error.extensions?.code === "UNAUTHENTICATED");
+    if (refused && headers.get("Authorization") === `Bearer ${sessionStorage.getItem(tokenKey)}`) {
+      signOut("Your token has expired or is not for this gateway.");
+    }
+    return result;
+  };
+}
+
+function render(reason = "Not signed in.") {
+  const token = sessionStorage.getItem(tokenKey);
+  element("signed-in").hidden = !token;
+  element("signed-out").hidden = Boolean(token);
+  element("subject").textContent = subjectOf(token) ?? "";
+  element("reason").textContent = reason;
+  // A new fetcher makes GraphiQL read the schema again, which also tries the token.
+  root.render(
+    React.createElement(GraphiQL, {
+      fetcher: fetcherFor(token),
+      defaultTabs: tabs,
+      defaultQuery: "# Ctrl+Space completes. The book icon opens the schema.\n",
+      defaultEditorToolsVisibility: false,
+      storage: sessionStorage,
+    }),
+  );
+}
+
+element("signed-out").addEventListener("submit", (event) => {
+  event.preventDefault();
+  signIn(element("token").value);
+  event.target.reset();
+});
+element("signed-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  signOut();
+});
+addEventListener("hashchange", followLink);
+
+render();
+followLink();
