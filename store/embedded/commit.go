@@ -1,0 +1,145 @@
+package embedded
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A batch is the work that one commit saves: all of it or none.
+type batch struct {
+	changes  map[string]*change
+	messages []message     // published, and delivered once the changes are saved
+	wanted   chan struct{} // somebody is waiting for the commit
+	done     chan struct{} // closed after the commit, when err is set
+	err      error
+}
+
+// A change says which part of a key may differ from the disk.
+type change struct {
+	written bool                // false if the key only expired, which its deadline on disk already says
+	whole   bool                // any part may differ
+	members map[string]struct{} // otherwise, only these and the deadline
+	shift   int                 // how far a list has grown at its head
+}
+
+func newBatch() *batch {
+	return &batch{changes: map[string]*change{}, wanted: make(chan struct{}, 1), done: make(chan struct{})}
+}
+
+func (b *batch) change(key string) *change {
+	c := b.changes[key]
+	if c == nil {
+		c = &change{}
+		b.changes[key] = c
+	}
+	return c
+}
+
+func (b *batch) wrote(key string) bool {
+	return b != nil && b.changes[key] != nil && b.changes[key].written
+}
+
+func (b *batch) finished() bool {
+	select {
+	case <-b.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (b *batch) finish(err error) {
+	b.changes, b.messages, b.err = nil, nil, err
+	close(b.done)
+}
+
+func (c *change) add(members []string) {
+	if c.whole {
+		return
+	}
+	if c.members == nil {
+		c.members = make(map[string]struct{}, len(members))
+	}
+	for _, member := range members {
+		c.members[member] = struct{}{}
+	}
+}
+
+// commitUntilClosed commits when a client starts to wait for a reply. A client sends its whole pipeline before
+// that, so the pipeline shares one commit, with all that others sent during the commit before it.
+func (s *Store) commitUntilClosed() error {
+	sweep := time.NewTicker(sweepInterval)
+	defer sweep.Stop()
+	for {
+		// Only this goroutine replaces the open batch, so it reads the field without the lock.
+		next := s.engine.open
+		select {
+		case <-next.wanted:
+			s.commit()
+		case <-sweep.C:
+			s.engine.sweep()
+			s.commit()
+		case <-s.closing:
+			s.engine.halt(errClosed)
+			s.commit()
+			return next.err
+		}
+	}
+}
+
+// commit saves the open batch, while commands go on into the next. The outcome is left in the batch.
+func (s *Store) commit() {
+	images, err := s.engine.seal()
+	if err == nil {
+		err = s.disk.write(images)
+	}
+	if err != nil {
+		s.engine.rollBack(fmt.Errorf("the embedded store could not save: %w", err), s.disk)
+		return
+	}
+	s.engine.acknowledge()
+}
+
+// seal starts a new batch and returns what the old one must write.
+func (e *engine) seal() ([]image, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.saving, e.open = e.open, newBatch()
+	images := make([]image, 0, len(e.saving.changes))
+	for key, change := range e.saving.changes {
+		image, err := e.capture(key, change)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, image)
+	}
+	return images, nil
+}
+
+func (e *engine) acknowledge() {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, message := range e.saving.messages {
+		e.channels.deliver(message)
+	}
+	e.saving.finish(nil)
+	e.saving = nil
+}
+
+// rollBack returns memory to what the disk holds, so the store goes on serving and writes work again as soon as
+// the disk does. The open batch fails too, because it may build on the one that was lost.
+func (e *engine) rollBack(cause error, disk *disk) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, lost := range []*batch{e.saving, e.open} {
+		for key := range lost.changes {
+			if err := disk.read(key, e.restore); err != nil {
+				e.halted = fmt.Errorf("the embedded store needs a restart: %w", errors.Join(cause, err))
+				break
+			}
+		}
+		lost.finish(cause)
+	}
+	e.saving, e.open = nil, newBatch()
+}

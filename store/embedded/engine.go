@@ -1,0 +1,158 @@
+package embedded
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/alicebob/miniredis/v2/server"
+)
+
+// engine runs one command at a time in miniredis and notes what each one changes.
+type engine struct {
+	clock func() time.Time
+
+	mu        sync.Mutex // guards the rest, and every use of redis
+	redis     *miniredis.Miniredis
+	deadlines deadlines
+	channels  channels
+	open      *batch // collects changes
+	saving    *batch // is being written, or nil
+	halted    error  // why nothing is served any more
+
+	// These describe the command that is running.
+	now      int64  // Unix milliseconds; time stands still during a script, as in Redis
+	needs    *batch // the commit that its reply must wait for, or nil
+	inScript bool
+	bypass   bool // the next dispatch comes from the engine itself
+}
+
+func newEngine(clock func() time.Time) (*engine, error) {
+	e := &engine{
+		clock:     clock,
+		redis:     miniredis.NewMiniRedis(),
+		deadlines: deadlines{byKey: map[string]*deadline{}},
+		channels:  channels{},
+		open:      newBatch(),
+	}
+	// Dialling is the only way to start miniredis without a listener.
+	conn, err := e.redis.Dial()
+	if err == nil {
+		err = conn.Close()
+	}
+	if err != nil {
+		e.redis.Close()
+		return nil, fmt.Errorf("start the embedded store: %w", err)
+	}
+	e.redis.Server().SetPreHook(e.intercept)
+	return e, nil
+}
+
+// execute runs a client's command, whose name is in upper case, and queues the reply.
+func (e *engine) execute(client *conn, command []string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.halted != nil {
+		client.send(reply{data: unavailable(e.halted)})
+		return
+	}
+	if data, handled := e.channels.serve(client, command[0], command[1:]); handled {
+		client.send(reply{data: data})
+		return
+	}
+	e.tick()
+	e.needs = nil
+	data := e.dispatch(command)
+	client.send(reply{data: data, needs: e.needs})
+}
+
+func (e *engine) dispatch(command []string) (data []byte) {
+	defer func() {
+		e.inScript = false
+		// miniredis panics on some bad input, such as a malformed pattern, and leaves itself locked.
+		if cause := recover(); cause != nil {
+			e.redis.TryLock()
+			e.redis.Unlock()
+			data = errorReply(fmt.Sprintf("ERR the embedded store could not run %s: %v", command[0], cause))
+		}
+	}()
+	return record(func(peer *server.Peer) { e.redis.Server().Dispatch(peer, command) })
+}
+
+// intercept sees every command before miniredis does, those of scripts included, and reports whether it answered.
+func (e *engine) intercept(peer *server.Peer, name string, args ...string) bool {
+	if e.bypass {
+		e.bypass = false
+		return false
+	}
+	spec, known := commands[name]
+	switch {
+	case !known:
+		peer.WriteError("ERR the embedded store does not support " + name)
+		return true
+	case spec.script:
+		e.inScript = true
+		return false
+	case e.inScript:
+		// A script holds the lock of miniredis, whose Go API takes it too. e.mu keeps everyone else out.
+		e.redis.Unlock()
+		defer e.redis.Lock()
+	}
+	if spec.mend != nil {
+		var err error
+		if args, err = spec.mend(args); err != nil {
+			peer.WriteError(err.Error())
+			return true
+		}
+	}
+	spec.run(e, call{peer: peer, name: name, args: args})
+	return true
+}
+
+// A call is one command on its way through the engine.
+type call struct {
+	peer *server.Peer // takes the reply
+	name string
+	args []string
+}
+
+// forward lets miniredis answer the call.
+func (e *engine) forward(c call) {
+	e.bypass = true
+	e.redis.Server().Dispatch(c.peer, slices.Concat([]string{c.name}, c.args))
+}
+
+// ask runs a command for the engine's own use and returns the reply as it would go on the wire.
+func (e *engine) ask(name string, args ...string) []byte {
+	return record(func(peer *server.Peer) { e.forward(call{peer: peer, name: name, args: args}) })
+}
+
+// observe makes the reply wait for any unsaved write to key.
+func (e *engine) observe(key string) {
+	switch {
+	case e.open.wrote(key):
+		e.needs = e.open
+	case e.needs == nil && e.saving.wrote(key):
+		e.needs = e.saving
+	}
+}
+
+// halt refuses every command from now on.
+func (e *engine) halt(cause error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.halted = cause
+}
+
+// record returns what answer writes to a peer.
+func record(answer func(*server.Peer)) []byte {
+	var data bytes.Buffer
+	peer := server.NewPeer(bufio.NewWriterSize(&data, 64))
+	answer(peer)
+	peer.Flush()
+	return data.Bytes()
+}

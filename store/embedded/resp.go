@@ -1,0 +1,81 @@
+package embedded
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"strconv"
+
+	"github.com/alicebob/miniredis/v2/server"
+)
+
+const zeroReply = ":0\r\n"
+
+var crlf = []byte("\r\n")
+
+// commandParser assembles commands from bytes that arrive in pieces of any size.
+type commandParser struct {
+	input   bytes.Buffer
+	command []string // the arguments read so far
+	missing int      // how many more it has
+}
+
+// next returns the next command, or nil if the rest of it has not arrived.
+func (p *commandParser) next() ([]string, error) {
+	for {
+		line, rest, complete := bytes.Cut(p.input.Bytes(), crlf)
+		if !complete {
+			return nil, nil
+		}
+		if len(line) == 0 {
+			return nil, server.ErrProtocol
+		}
+		size, err := strconv.Atoi(string(line[1:]))
+		switch {
+		case err == nil && p.missing == 0 && line[0] == '*' && size > 0:
+			p.input.Next(len(line) + len(crlf))
+			p.command, p.missing = make([]string, 0, min(size, 1024)), size
+		case err == nil && p.missing > 0 && line[0] == '$' && size >= 0:
+			if len(rest)-len(crlf) < size {
+				return nil, nil
+			}
+			p.command = append(p.command, string(rest[:size]))
+			p.input.Next(len(line) + size + 2*len(crlf))
+			if p.missing--; p.missing == 0 {
+				return p.command, nil
+			}
+		default:
+			return nil, server.ErrProtocol
+		}
+	}
+}
+
+// parseStrings returns the strings in a reply, or the error that it is.
+func parseStrings(data []byte) ([]string, error) {
+	parsed, err := server.ParseReply(bufio.NewReaderSize(bytes.NewReader(data), 64))
+	if err != nil {
+		return nil, err
+	}
+	switch parsed := parsed.(type) {
+	case string:
+		return []string{parsed}, nil
+	case []any:
+		items := make([]string, len(parsed))
+		for i, item := range parsed {
+			var isString bool
+			if items[i], isString = item.(string); !isString {
+				return nil, errors.New("ERR the embedded store expected a list of strings")
+			}
+		}
+		return items, nil
+	default:
+		return nil, nil
+	}
+}
+
+func errorReply(text string) []byte {
+	return record(func(peer *server.Peer) { peer.WriteError(text) })
+}
+
+// unavailable is the error with which Redis, too, says that it cannot save.
+func unavailable(cause error) []byte { return errorReply("MISCONF " + cause.Error()) }

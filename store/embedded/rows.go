@@ -1,0 +1,153 @@
+package embedded
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Each key is a header row followed by a row per member, so a small write touches few pages:
+//
+//	key 00 00         kind, deadline
+//	key 00 01 member  value
+//
+// A NUL in the key is spelt 00 FF. The member of a list item or a string's chunk is its position.
+const (
+	headerMark  = "\x00\x00"
+	memberMark  = "\x00\x01"
+	escapedNUL  = "\x00\xff"
+	headerBytes = 9
+
+	// An escaped key and a member must fit bolt.MaxKeySize together.
+	maxKeyBytes    = 8000
+	maxMemberBytes = 16000
+
+	// firstPosition leaves a new list room to grow at both ends.
+	firstPosition = int64(1) << 62
+)
+
+func headerName(key string) []byte {
+	return []byte(strings.ReplaceAll(key, "\x00", escapedNUL) + headerMark)
+}
+
+func memberPrefix(key string) []byte {
+	return []byte(strings.ReplaceAll(key, "\x00", escapedNUL) + memberMark)
+}
+
+// readImage reads the key whose header the cursor is on, and returns the row after it.
+func readImage(cursor *bolt.Cursor, name, header []byte) (im image, nextName, nextValue []byte, err error) {
+	escaped, isHeader := strings.CutSuffix(string(name), headerMark)
+	if !isHeader || len(header) != headerBytes {
+		return image{}, nil, nil, fmt.Errorf("%w: a key has no header", errDamaged)
+	}
+	im = image{key: strings.ReplaceAll(escaped, escapedNUL, "\x00"), kind: kind(header[0]), whole: true}
+	if _, err := binary.Decode(header[1:], binary.BigEndian, &im.deadline); err != nil {
+		return image{}, nil, nil, err
+	}
+	prefix := memberPrefix(im.key)
+	name, value := cursor.Next()
+	for ; bytes.HasPrefix(name, prefix); name, value = cursor.Next() {
+		if im.kind == kindString || im.kind == kindList {
+			im.items = append(im.items, string(value))
+		} else {
+			im.rows = append(im.rows, row{member: string(name[len(prefix):]), value: string(value)})
+		}
+	}
+	return im, name, value, nil
+}
+
+// rowWriter writes only the rows that differ from what the bucket holds.
+type rowWriter struct {
+	bucket  *bolt.Bucket
+	changed bool
+}
+
+func (w *rowWriter) save(im image) error {
+	prefix := memberPrefix(im.key)
+	rows := im.rows
+	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.member, b.member) })
+	if len(im.items) > 0 {
+		var err error
+		if rows, err = w.number(im); err != nil {
+			return err
+		}
+	}
+	if im.whole {
+		rows = w.difference(prefix, rows)
+	}
+
+	header, err := binary.Append([]byte{byte(im.kind)}, binary.BigEndian, im.deadline)
+	if err != nil {
+		return err
+	}
+	if err := w.set(headerName(im.key), header, im.kind == kindNone); err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if err := w.set(append(slices.Clip(prefix), row.member...), []byte(row.value), row.removed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// number gives items their positions. Those of a list stay where they are on disk when its head moves.
+func (w *rowWriter) number(im image) ([]row, error) {
+	first := firstPosition
+	if header := w.bucket.Get(headerName(im.key)); im.kind == kindList && len(header) > 0 && kind(header[0]) == kindList {
+		prefix := memberPrefix(im.key)
+		name, _ := w.bucket.Cursor().Seek(prefix)
+		if _, err := binary.Decode(bytes.TrimPrefix(name, prefix), binary.BigEndian, &first); err != nil {
+			return nil, fmt.Errorf("%w: a list has no first item: %w", errDamaged, err)
+		}
+		first -= int64(im.shift)
+	}
+	rows := make([]row, len(im.items))
+	for i, item := range im.items {
+		position, err := binary.Append(nil, binary.BigEndian, first+int64(i))
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = row{member: string(position), value: item}
+	}
+	return rows, nil
+}
+
+// difference returns the edits that turn the saved rows under prefix into the wanted ones, which are in order.
+func (w *rowWriter) difference(prefix []byte, wanted []row) []row {
+	var edits []row
+	cursor := w.bucket.Cursor()
+	for name, value := cursor.Seek(prefix); bytes.HasPrefix(name, prefix); name, value = cursor.Next() {
+		member := name[len(prefix):]
+		for len(wanted) > 0 && wanted[0].member < string(member) {
+			edits, wanted = append(edits, wanted[0]), wanted[1:]
+		}
+		if len(wanted) == 0 || wanted[0].member != string(member) {
+			edits = append(edits, row{member: string(member), removed: true})
+			continue
+		}
+		if wanted[0].value != string(value) {
+			edits = append(edits, wanted[0])
+		}
+		wanted = wanted[1:]
+	}
+	return append(edits, wanted...)
+}
+
+func (w *rowWriter) set(name, value []byte, remove bool) error {
+	saved := w.bucket.Get(name) // nil only if there is no such row
+	switch {
+	case remove && saved != nil:
+		w.changed = true
+		return w.bucket.Delete(name)
+	case !remove && (saved == nil || !bytes.Equal(saved, value)):
+		w.changed = true
+		return w.bucket.Put(name, value)
+	default:
+		return nil
+	}
+}

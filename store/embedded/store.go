@@ -1,0 +1,102 @@
+// Package embedded is a Redis that runs inside the process and survives a crash.
+//
+// Commands run in miniredis, and what they change is mirrored into a bbolt file. A reply is held back until
+// everything its command changed or saw is on disk. A command that the mirror cannot follow is refused.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// clientTimeout only ends the wait for a disk that hangs. Callers set tighter deadlines by context.
+	clientTimeout = time.Minute
+	// sweepInterval is how often an idle store frees expired keys.
+	sweepInterval = time.Second
+)
+
+var errClosed = errors.New("the embedded store is closed")
+
+// Options adjust a Store. The zero value is right for production.
+type Options struct {
+	// Now is the clock that expiry follows; nil means time.Now. It is called from several goroutines.
+	Now func() time.Time
+	// NoSync skips fsync, so a power cut can lose or damage the data. It is for tests.
+	NoSync bool
+}
+
+// Store is an open data folder. It is safe for concurrent use.
+type Store struct {
+	engine  *engine
+	disk    *disk
+	closing chan struct{} // asks the committer to stop
+	closed  chan struct{} // the last commit is over
+	close   func() error
+}
+
+// Open loads the store in dir, creating it if need be. One process at a time can have a folder open.
+func Open(dir string, options Options) (*Store, error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	disk, err := openDisk(dir, options.NoSync)
+	if err != nil {
+		return nil, err
+	}
+	engine, err := newEngine(options.Now)
+	if err != nil {
+		return nil, errors.Join(err, disk.close())
+	}
+	if err := disk.readAll(engine.restore); err != nil {
+		engine.redis.Close()
+		return nil, errors.Join(fmt.Errorf("load the embedded store in %s: %w", dir, err), disk.close())
+	}
+
+	s := &Store{engine: engine, disk: disk, closing: make(chan struct{}), closed: make(chan struct{})}
+	committer := make(chan error, 1)
+	go func() { committer <- s.commitUntilClosed() }()
+	s.close = sync.OnceValue(func() error {
+		close(s.closing)
+		err := <-committer
+		close(s.closed)
+		engine.redis.Close()
+		return errors.Join(err, disk.close())
+	})
+	return s, nil
+}
+
+// Client returns a new client, which the caller closes. It reaches the store without a socket.
+func (s *Store) Client() *redis.Client {
+	return redis.NewClient(&redis.Options{
+		Addr:                  address{}.String(),
+		Dialer:                s.dial,
+		Protocol:              2,
+		DisableIdentity:       true,
+		ContextTimeoutEnabled: true,
+		ReadTimeout:           clientTimeout,
+		WriteTimeout:          clientTimeout,
+		PoolTimeout:           clientTimeout,
+		// No fault here is mended by trying again at once, and a second try could apply a write twice.
+		MaxRetries:    -1,
+		DialerRetries: 1,
+	})
+}
+
+// Close saves what is still unsaved, ends every connection and releases the folder. It may be called twice.
+func (s *Store) Close() error { return s.close() }
+
+func (s *Store) dial(context.Context, string, string) (net.Conn, error) {
+	select {
+	case <-s.closing:
+		return nil, errClosed
+	default:
+		return newConn(s.engine, s.closed), nil
+	}
+}
