@@ -1,0 +1,109 @@
+// Package cart keeps the shopping carts of users and guests.
+package cart
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/product"
+	"github.com/souk-gateway/souk/store/user"
+)
+
+// guestLifetime is how long a guest's cart outlives its last read or write.
+const guestLifetime = 30 * 24 * time.Hour
+
+// Store holds the carts.
+type Store struct {
+	db       *kv.DB
+	catalog  product.Source
+	currency money.Currency
+}
+
+// New returns the carts in db.
+func New(db *kv.DB, catalog product.Source, currency money.Currency) *Store {
+	s := &Store{db: db, catalog: catalog, currency: currency}
+	db.Route("cart-release", s.release)
+	return s
+}
+
+// Carts returns one cart per user. If the catalog fails they still load, with Unknown lines.
+func (s *Store) Carts(ctx context.Context, userIDs []string) ([]*Cart, error) {
+	batch := s.db.Batch()
+	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	for i, id := range userIDs {
+		key := cartKey(s.db.User(id))
+		reads[i] = batch.Strings("hvals", key)
+		if user.IsGuest(id) {
+			batch.Int("pexpire", key, lifetime(id))
+		}
+	}
+	if err := batch.Run(ctx); err != nil {
+		return nil, err
+	}
+
+	carts := make([]*Cart, len(userIDs))
+	var skus []string
+	for i, id := range userIDs {
+		cart := &Cart{Lines: liveLines(reads[i].Val(), s.db.Now()), userID: id, currency: s.currency}
+		cart.LineCount = len(cart.Lines)
+		skus = slices.Grow(skus, cart.LineCount)
+		for _, line := range cart.Lines {
+			line.cart = cart
+			cart.TotalQuantity += line.Quantity
+			skus = append(skus, line.SKU)
+		}
+		carts[i] = cart
+	}
+
+	products, err := s.catalog.Products(ctx, skus)
+	next := 0
+	for _, cart := range carts {
+		for _, line := range cart.Lines {
+			line.setProduct(products[next], kv.ErrorAt(err, next))
+			next++
+		}
+	}
+	return carts, nil
+}
+
+// liveLines returns the lines that have not expired, newest first.
+func liveLines(stored []string, now time.Time) []*Line {
+	all, live := make([]Line, len(stored)), make([]*Line, 0, len(stored))
+	for i := range stored {
+		all[i] = parseLine(stored[i])
+		if line := &all[i]; line.ExpiresAt == nil || line.ExpiresAt.After(now) {
+			live = append(live, line)
+		}
+	}
+	slices.SortFunc(live, func(a, b *Line) int {
+		if a.stamp == b.stamp {
+			return strings.Compare(a.SKU, b.SKU)
+		}
+		return cmp.Compare(b.stamp, a.stamp)
+	})
+	return live
+}
+
+// lifetime is in milliseconds, and 0 for a cart that never expires.
+func lifetime(userID string) int64 {
+	if user.IsGuest(userID) {
+		return guestLifetime.Milliseconds()
+	}
+	return 0
+}
+
+// write returns a call of a script on one cart.
+func (s *Store) write(script *kv.Script, userID string, args []any) kv.Call {
+	owner := s.db.User(userID)
+	return kv.Call{
+		Script: script, Space: owner, Keys: []kv.Key{cartKey(owner)}, Args: args,
+		Once: kv.Unique(), Change: kv.Changed(Topic, userID),
+	}
+}

@@ -1,0 +1,4 @@
+-- Empties a cart.
+-- KEYS: cart.
+redis.call('DEL', KEYS[1])
+return { 'ok' }

@@ -1,0 +1,142 @@
+// Package catalog keeps the shop's products, and the cache through which they are read.
+package catalog
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/product"
+)
+
+// cacheBytes holds about 100,000 usual products.
+const cacheBytes = 64 << 20
+
+var (
+	//go:embed upsert.lua
+	upsertLua string
+	//go:embed delete.lua
+	deleteLua string
+
+	upsertScript = kv.NewScript(upsertLua)
+	deleteScript = kv.NewScript(deleteLua)
+)
+
+// Store holds the products.
+type Store struct {
+	db       *kv.DB
+	currency money.Currency
+	cache    *kv.Cache[listing]
+}
+
+// New returns the catalog in db.
+func New(db *kv.DB, currency money.Currency) *Store {
+	s := &Store{db: db, currency: currency}
+	s.cache = kv.NewCache(db, kv.CacheOptions[listing]{
+		Topic: Topic, Lifetime: kv.Backstop, MaxBytes: cacheBytes, Size: listing.size, Load: s.load,
+	})
+	return s
+}
+
+// Products implements product.Source.
+func (s *Store) Products(ctx context.Context, skus []string) ([]*product.Product, error) {
+	listings, err := s.cache.GetAll(ctx, skus)
+	now := s.db.Now()
+	products := make([]*product.Product, len(skus))
+	for i, l := range listings {
+		products[i] = l.at(now)
+	}
+	return products, err
+}
+
+func (s *Store) load(ctx context.Context, skus []string) ([]listing, error) {
+	batch, buckets := s.db.Batch(), splitIntoBuckets(s.db, skus)
+	reads := make([]*redis.StringSliceCmd, len(buckets))
+	for i, b := range buckets {
+		reads[i] = batch.Strings("hmget", productsKey(b.space), kv.Args(b.skus)...)
+	}
+	if err := batch.Run(ctx); err != nil {
+		return nil, err
+	}
+
+	listings := make([]listing, len(skus))
+	for i, b := range buckets {
+		for j, stored := range reads[i].Val() {
+			if stored == "" {
+				continue
+			}
+			var r record
+			if err := json.Unmarshal([]byte(stored), &r); err != nil {
+				return nil, fmt.Errorf("read product %q: %w", b.skus[j], err)
+			}
+			listings[b.places[j]] = r.listing(b.skus[j], s.currency)
+		}
+	}
+	return listings, nil
+}
+
+// Upsert creates products or replaces them whole, and returns how many. Of two with one SKU, the later wins.
+func (s *Store) Upsert(ctx context.Context, products []Input) (int, error) {
+	var c check.Checker
+	records := map[string]record{}
+	if c.Items(check.At("products"), len(products)) {
+		for i, in := range products {
+			records[in.SKU] = in.record(&c, check.At("products", i), s.currency)
+		}
+	}
+	if err := c.Err(); err != nil {
+		return 0, err
+	}
+
+	batch := s.db.Batch()
+	for _, b := range splitIntoBuckets(s.db, slices.Collect(maps.Keys(records))) {
+		var args []any
+		for _, sku := range b.skus {
+			stored, err := json.Marshal(records[sku])
+			if err != nil {
+				return 0, fmt.Errorf("encode product %q: %w", sku, err)
+			}
+			args = append(args, sku, stored)
+		}
+		batch.Script(b.write(upsertScript, args))
+	}
+	return len(records), batch.Run(ctx)
+}
+
+// Delete removes products, and returns how many there were.
+func (s *Store) Delete(ctx context.Context, skus []string) (int, error) {
+	var c check.Checker
+	c.IDs("skus", skus)
+	if err := c.Err(); err != nil {
+		return 0, err
+	}
+
+	batch := s.db.Batch()
+	var replies []*kv.Reply
+	for _, b := range splitIntoBuckets(s.db, skus) {
+		replies = append(replies, batch.Script(b.write(deleteScript, kv.Args(b.skus))))
+	}
+	if err := batch.Run(ctx); err != nil {
+		return 0, err
+	}
+	deleted := 0
+	for _, reply := range replies {
+		deleted += reply.Int(0)
+	}
+	return deleted, nil
+}
+
+func (b bucket) write(script *kv.Script, args []any) kv.Call {
+	return kv.Call{
+		Script: script, Space: b.space, Keys: []kv.Key{productsKey(b.space)}, Args: args,
+		Once: kv.Unique(), Change: kv.Changed(Topic, b.skus...),
+	}
+}

@@ -1,0 +1,17 @@
+-- Takes SKUs off a history, and remembers to ignore what was paid for them until now.
+-- KEYS: suppliers, forgotten, purchases, index. ARGV: supplier ID, then SKUs as list IDs.
+local supplier, purchases, index = ARGV[1], KEYS[3], KEYS[4]
+for i = 2, #ARGV do
+  local entry = list.remove(purchases, index, ARGV[i])
+  -- The order service's clock may be ahead of ours.
+  local through = entry and math.max(now, list.time(entry)) or now
+  redis.call('ZADD', forgotten, 'GT', through, join(supplier, ARGV[i]))
+end
+settle(supplier, purchases, index)
+settleSuppliers()
+
+local outdated = redis.call('ZRANGEBYSCORE', forgotten, '-inf', now - window - 1, 'LIMIT', 0, 1000)
+if #outdated > 0 then redis.call('ZREM', forgotten, unpack(outdated)) end
+local latest = redis.call('ZRANGE', forgotten, -1, -1, 'WITHSCORES')[2]
+if latest then expireWith(forgotten, number(latest)) end
+return { 'ok' }

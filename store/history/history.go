@@ -1,0 +1,143 @@
+// Package history keeps what each user has bought from each supplier lately.
+package history
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/product"
+)
+
+// Window is how long a purchase is kept. upkeep.lua has it too.
+const Window = 30 * 24 * time.Hour
+
+var (
+	//go:embed upkeep.lua
+	upkeepLua string
+	//go:embed record.lua
+	recordLua string
+	//go:embed forget.lua
+	forgetLua string
+
+	forgetScript = kv.NewScript(kv.ListLua, upkeepLua, forgetLua)
+)
+
+// Carts lets an order leave the cart in the step that records it.
+type Carts interface {
+	// CheckoutLua defines the function checkout(key, skus, paidAt).
+	CheckoutLua() string
+	// Checkout returns the key that it needs, and the change that it makes.
+	Checkout(userID string) (kv.Key, kv.Change)
+}
+
+// Store holds the histories.
+type Store struct {
+	db           *kv.DB
+	catalog      product.Source
+	carts        Carts
+	recordScript *kv.Script
+}
+
+// New returns the histories in db.
+func New(db *kv.DB, catalog product.Source, carts Carts) *Store {
+	return &Store{db: db, catalog: catalog, carts: carts, recordScript: kv.NewScript(kv.ListLua, carts.CheckoutLua(), upkeepLua, recordLua)}
+}
+
+// Purchase is a SKU and its latest purchase.
+type Purchase struct {
+	SKU         string
+	PurchasedAt time.Time
+	OrderNo     string
+	Quantity    int
+}
+
+// Page and Edge are parts of a history.
+type (
+	Page = kv.Page[Purchase]
+	Edge = kv.Edge[Purchase]
+)
+
+// Ref names one history.
+type Ref struct{ UserID, SupplierID string }
+
+// RecentSupplier is a supplier with whom a user has a history.
+type RecentSupplier struct {
+	Ref
+	LastPurchasedAt time.Time
+}
+
+// Pages returns the same page of each history.
+func (s *Store) Pages(ctx context.Context, histories []Ref, first int, after *string) ([]*Page, error) {
+	window, err := kv.NewWindow("purchases", first, after)
+	if err != nil {
+		return nil, err
+	}
+	window.Since = s.db.Now().Add(-Window) // trimming happens only on writes
+	keys := make([]kv.Key, len(histories))
+	for i, h := range histories {
+		if err := check.ID("supplierId", h.SupplierID); err != nil {
+			return nil, err
+		}
+		keys[i] = purchasesKey(s.db.User(h.UserID), h.SupplierID)
+	}
+	return kv.ListPages(ctx, s.db, keys, window, readPurchase)
+}
+
+func readPurchase(entry kv.Entry) Purchase {
+	orderNo, quantity := kv.Cut(entry.Data())
+	purchase := Purchase{SKU: entry.ID(), PurchasedAt: entry.Time(), OrderNo: orderNo}
+	purchase.Quantity, _ = strconv.Atoi(quantity)
+	return purchase
+}
+
+// RecentSuppliers returns each user's suppliers, the latest purchase first.
+func (s *Store) RecentSuppliers(ctx context.Context, userIDs []string, first int) ([][]RecentSupplier, error) {
+	if err := kv.CheckFirst(first); err != nil {
+		return nil, err
+	}
+	batch, oldest := s.db.Batch(), s.db.Now().Add(-Window).UnixMilli()
+	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	for i, id := range userIDs {
+		reads[i] = batch.Strings("zrangebyscore", suppliersKey(s.db.User(id)), "-inf", -oldest, "WITHSCORES", "LIMIT", 0, first)
+	}
+	if err := batch.Run(ctx); err != nil {
+		return nil, err
+	}
+
+	suppliers := make([][]RecentSupplier, len(userIDs))
+	for i, id := range userIDs {
+		suppliers[i] = []RecentSupplier{}
+		for pair := range slices.Chunk(reads[i].Val(), 2) {
+			score, _ := strconv.ParseFloat(pair[1], 64)
+			suppliers[i] = append(suppliers[i], RecentSupplier{Ref{id, pair[0]}, time.UnixMilli(int64(-score)).UTC()})
+		}
+	}
+	return suppliers, nil
+}
+
+// Forget takes SKUs off a history. Purchases paid until now stay forgotten if they arrive again.
+func (s *Store) Forget(ctx context.Context, h Ref, skus []string) error {
+	var c check.Checker
+	c.ID(check.At("supplierId"), h.SupplierID)
+	c.IDs("skus", skus)
+	if err := c.Err(); err != nil {
+		return err
+	}
+	args := []any{h.SupplierID}
+	for _, sku := range skus {
+		args = append(args, kv.ListID(sku))
+	}
+	owner := s.db.User(h.UserID)
+	_, err := s.db.Run(ctx, kv.Call{
+		Script: forgetScript, Space: owner, Args: args, Once: kv.Unique(),
+		Keys: []kv.Key{suppliersKey(owner), forgottenKey(owner), purchasesKey(owner, h.SupplierID), indexKey(owner, h.SupplierID)},
+	})
+	return err
+}

@@ -1,0 +1,20 @@
+package history
+
+import "github.com/souk-gateway/souk/store/kv"
+
+// suppliersKey is a sorted set of the suppliers that have a history, and so leads to all of its keys.
+// The score is the latest purchase in milliseconds, negated, so that ties sort by ID.
+func suppliersKey(owner kv.Space) kv.Key { return owner.Key("suppliers") }
+
+// forgottenKey is a sorted set of supplier and SKU, scored by the time through which purchases are ignored.
+func forgottenKey(owner kv.Space) kv.Key { return owner.Key("forgotten") }
+
+// purchasesKey is a list of SKUs, ranked by paidAt and itemId. An entry's data is the order number and quantity.
+func purchasesKey(owner kv.Space, supplierID string) kv.Key {
+	return owner.KeyFor("purchases", supplierID)
+}
+
+// indexKey is the index of purchasesKey.
+func indexKey(owner kv.Space, supplierID string) kv.Key {
+	return owner.KeyFor("purchase-index", supplierID)
+}

@@ -1,0 +1,56 @@
+-- Records an order. Each SKU keeps its latest purchase, so repeats and late arrivals change nothing.
+-- KEYS: suppliers, forgotten, cart, then purchases and index for each supplier.
+-- ARGV: paidAt, a number of SKUs to take out of the cart, those SKUs;
+--       then for each supplier its ID, a number of entries, and those entries.
+
+-- Lua's own < follows the server's locale.
+local function greater(a, b)
+  for i = 1, math.min(#a, #b) do
+    local x, y = string.byte(a, i), string.byte(b, i)
+    if x ~= y then return x > y end
+  end
+  return #a > #b
+end
+
+local function supersedes(entry, old)
+  if entry == old then return false end
+  local rank, oldRank = list.rank(entry), list.rank(old)
+  if rank ~= oldRank then return rank < oldRank end
+  local new, kept = split(list.data(entry)), split(list.data(old))
+  if new[1] ~= kept[1] then return greater(new[1], kept[1]) end
+  return tonumber(new[2]) > tonumber(kept[2])
+end
+
+local paidAt, bought = tonumber(ARGV[1]), tonumber(ARGV[2])
+local anyForgotten = redis.call('EXISTS', forgotten) == 1
+
+local function isForgotten(supplier, id)
+  return anyForgotten and paidAt <= (number(redis.call('ZSCORE', forgotten, join(supplier, id))) or 0)
+end
+
+local function record(supplier, purchases, index, entries)
+  local ids, replaced, scored, indexed = {}, {}, {}, {}
+  for i, entry in ipairs(entries) do ids[i] = list.id(entry) end
+  for i, old in ipairs(redis.call('HMGET', index, unpack(ids))) do
+    if (not old or supersedes(entries[i], old)) and not isForgotten(supplier, ids[i]) then
+      if old then replaced[#replaced + 1] = old end
+      local n = #scored
+      scored[n + 1], scored[n + 2], indexed[n + 1], indexed[n + 2] = '0', entries[i], ids[i], entries[i]
+    end
+  end
+  if #scored == 0 then return end
+  redis.call('ZADD', purchases, unpack(scored))
+  redis.call('HSET', index, unpack(indexed))
+  if #replaced > 0 then redis.call('ZREM', purchases, unpack(replaced)) end
+  settle(supplier, purchases, index)
+end
+
+local at = 3 + bought
+for key = 4, #KEYS, 2 do
+  local last = at + 1 + tonumber(ARGV[at + 1])
+  record(ARGV[at], KEYS[key], KEYS[key + 1], { unpack(ARGV, at + 2, last) })
+  at = last + 1
+end
+settleSuppliers()
+if bought > 0 then checkout(KEYS[3], { unpack(ARGV, 3, 2 + bought) }, paidAt) end
+return { 'ok' }

@@ -1,0 +1,113 @@
+package kv
+
+import (
+	"context"
+	"errors"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// A Batch is a set of independent commands and scripts that cost one round trip together.
+// They may touch any slots. Read their results only after Run has returned nil.
+type Batch struct {
+	db      *DB
+	cmds    []redis.Cmder
+	scripts []*Reply
+	// err is a fault found while the batch was built.
+	err error
+}
+
+// Batch starts an empty batch.
+func (db *DB) Batch() *Batch { return &Batch{db: db} }
+
+// Strings queues a command whose reply is a list. A missing item reads as "".
+func (b *Batch) Strings(command string, key Key, args ...any) *redis.StringSliceCmd {
+	return queue(b, redis.NewStringSliceCmd, command, key, args)
+}
+
+// String queues a command whose reply is one text. A missing one reads as "".
+func (b *Batch) String(command string, key Key, args ...any) *redis.StringCmd {
+	return queue(b, redis.NewStringCmd, command, key, args)
+}
+
+// Int queues a command whose reply is an integer.
+func (b *Batch) Int(command string, key Key, args ...any) *redis.IntCmd {
+	return queue(b, redis.NewIntCmd, command, key, args)
+}
+
+// Any queues a command whose reply has some other shape.
+func (b *Batch) Any(command string, key Key, args ...any) *redis.Cmd {
+	return queue(b, redis.NewCmd, command, key, args)
+}
+
+// Scan queues one step of HSCAN, SSCAN or ZSCAN.
+func (b *Batch) Scan(command string, key Key, cursor uint64, count int) *redis.ScanCmd {
+	cmd := redis.NewScanCmd(context.Background(), nil, command, key.name, cursor, "COUNT", count)
+	b.cmds = append(b.cmds, cmd)
+	return cmd
+}
+
+func queue[C redis.Cmder](b *Batch, newCmd func(context.Context, ...any) C, command string, key Key, args []any) C {
+	all := append(make([]any, 0, 2+len(args)), command, key.name)
+	cmd := newCmd(context.Background(), append(all, args...)...)
+	b.cmds = append(b.cmds, cmd)
+	return cmd
+}
+
+// Args turns a list into command arguments.
+func Args[T any](values []T) []any {
+	args := make([]any, len(values))
+	for i, value := range values {
+		args[i] = value
+	}
+	return args
+}
+
+// Run sends the batch, and then whatever its scripts put in an outbox. It returns the first failure.
+func (b *Batch) Run(ctx context.Context) error {
+	if b.err != nil || len(b.cmds) == 0 {
+		return b.err
+	}
+	if !isBackground(ctx) {
+		b.db.roundTrips.Add(1)
+	}
+	err := b.send(ctx)
+	if len(b.scripts) == 0 {
+		return err
+	}
+	b.db.bus.tellSelf(b.scripts, err == nil)
+	if err != nil {
+		return err
+	}
+	for _, reply := range b.scripts {
+		reply.parse()
+	}
+	return b.db.deliverSent(ctx, b.scripts)
+}
+
+func (b *Batch) send(ctx context.Context) error {
+	if err := b.db.batcher.send(ctx, b.cmds); err != nil {
+		return err
+	}
+	// A restarted or promoted server lacks our scripts. Only the calls that it refused go again.
+	var again []redis.Cmder
+	for _, reply := range b.scripts {
+		if err := reply.cmd.Err(); err != nil && redis.HasErrorPrefix(err, "NOSCRIPT") {
+			args := reply.cmd.Args()
+			args[0], args[1] = "eval", reply.call.Script.source
+			reply.cmd.SetErr(nil)
+			again = append(again, reply.cmd)
+		}
+	}
+	if len(again) > 0 {
+		if err := b.db.batcher.send(ctx, again); err != nil {
+			return err
+		}
+	}
+	for _, cmd := range b.cmds {
+		if err := cmd.Err(); err != nil && !errors.Is(err, redis.Nil) {
+			return classify(err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,178 @@
+package kv
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// laneCapacity bounds the jobs that wait for one node.
+	laneCapacity = 8192
+	// fullPipeline is the number of commands after which a pipeline takes no more jobs.
+	fullPipeline = 512
+	// stallAfter is how long a pipeline may hold up its lane before the next one leaves on another connection.
+	stallAfter = 20 * time.Millisecond
+)
+
+// batcher sends as one pipeline whatever callers queued while the last one was in flight.
+// Nothing waits for a timer, so a lone caller waits only for Redis. Each node has a lane of
+// its own, so that a slow one delays nobody else's callers.
+type batcher struct {
+	client  redis.UniversalClient
+	timeout time.Duration
+	closed  chan struct{}
+
+	mu    sync.Mutex
+	lanes map[string]chan *job // by node address
+}
+
+type job struct {
+	cmds     []redis.Cmder
+	deadline time.Time
+	done     chan struct{}
+}
+
+func newBatcher(client redis.UniversalClient, timeout time.Duration) *batcher {
+	return &batcher{client: client, timeout: timeout, closed: make(chan struct{}), lanes: map[string]chan *job{}}
+}
+
+func (b *batcher) close() { close(b.closed) }
+
+// send returns nil once each command holds its reply or its error.
+// After an error the commands may still be in use, and must not be read.
+func (b *batcher) send(ctx context.Context, cmds []redis.Cmder) error {
+	if err := ctx.Err(); err != nil {
+		return classify(err)
+	}
+	deadline := time.Now().Add(b.timeout)
+	cluster, isCluster := b.client.(*redis.ClusterClient)
+	if !isCluster {
+		j := &job{cmds: cmds, deadline: deadline, done: make(chan struct{})}
+		b.submit("", j)
+		return b.wait(ctx, j)
+	}
+
+	jobs, err := splitByNode(ctx, cluster, cmds, deadline)
+	if err != nil {
+		return classify(err)
+	}
+	for node, j := range jobs {
+		b.submit(node, j)
+	}
+	for _, j := range jobs {
+		if err := b.wait(ctx, j); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func splitByNode(ctx context.Context, cluster *redis.ClusterClient, cmds []redis.Cmder, deadline time.Time) (map[string]*job, error) {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	jobs := map[string]*job{}
+	for _, cmd := range cmds {
+		master, err := cluster.MasterForKey(ctx, firstKey(cmd))
+		if err != nil {
+			return nil, err
+		}
+		node := master.Options().Addr
+		if jobs[node] == nil {
+			jobs[node] = &job{deadline: deadline, done: make(chan struct{})}
+		}
+		jobs[node].cmds = append(jobs[node].cmds, cmd)
+	}
+	return jobs, nil
+}
+
+func firstKey(cmd redis.Cmder) string {
+	args, position := cmd.Args(), 1
+	if args[0] == "evalsha" || args[0] == "eval" {
+		position = 3
+	}
+	key, _ := args[position].(string)
+	return key
+}
+
+func (b *batcher) submit(node string, j *job) {
+	if len(j.cmds) >= fullPipeline {
+		go b.execute([]*job{j})
+		return
+	}
+	select {
+	case b.lane(node) <- j:
+	default:
+		for _, cmd := range j.cmds {
+			cmd.SetErr(redis.ErrPoolExhausted)
+		}
+		close(j.done)
+	}
+}
+
+func (b *batcher) wait(ctx context.Context, j *job) error {
+	select {
+	case <-j.done:
+		return nil
+	case <-ctx.Done():
+		return classify(ctx.Err())
+	case <-b.closed:
+		return classify(redis.ErrClosed)
+	}
+}
+
+func (b *batcher) lane(node string) chan *job {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	lane := b.lanes[node]
+	if lane == nil {
+		lane = make(chan *job, laneCapacity)
+		b.lanes[node] = lane
+		go b.work(lane)
+	}
+	return lane
+}
+
+// work serves a lane until one of its pipelines stalls, when a successor takes over.
+func (b *batcher) work(lane chan *job) {
+	successor := time.AfterFunc(time.Hour, func() { b.work(lane) })
+	successor.Stop()
+	var jobs []*job
+	for {
+		select {
+		case first := <-lane:
+			jobs = append(jobs[:0], first)
+		case <-b.closed:
+			return
+		}
+		runtime.Gosched() // lets callers that are ready to run join this pipeline
+		for size := len(jobs[0].cmds); size < fullPipeline && len(lane) > 0; {
+			j := <-lane
+			jobs, size = append(jobs, j), size+len(j.cmds)
+		}
+
+		successor.Reset(stallAfter)
+		b.execute(jobs)
+		if !successor.Stop() {
+			return
+		}
+		clear(jobs)
+	}
+}
+
+// execute belongs to no caller, so one who leaves takes nothing away from the others.
+func (b *batcher) execute(jobs []*job) {
+	ctx, cancel := context.WithDeadline(context.Background(), jobs[0].deadline)
+	defer cancel()
+	pipeline := b.client.Pipeline()
+	for _, j := range jobs {
+		_ = pipeline.BatchProcess(ctx, j.cmds...) // only appends
+	}
+	_, _ = pipeline.Exec(ctx) // each command carries its own error
+	for _, j := range jobs {
+		close(j.done)
+	}
+}

@@ -1,0 +1,147 @@
+package kv
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// quietAfter is how long the subscription may be silent before it is pinged, and again before it is given up.
+	quietAfter = 2 * time.Second
+	// resubscribePause spaces the attempts to subscribe during an outage.
+	resubscribePause = 200 * time.Millisecond
+)
+
+// A Change says that what a topic holds under some keys is worth reading again.
+type Change struct {
+	Topic string
+	Keys  []string
+}
+
+// Changed makes a Change.
+func Changed(topic string, keys ...string) Change { return Change{Topic: topic, Keys: keys} }
+
+// A Listener hears of one topic's changes, made on any instance. Its functions must not block.
+type Listener struct {
+	Changed func(keys []string)
+	// Missed is called when changes may have gone unheard, as after a reconnect.
+	Missed func()
+}
+
+// Listen registers a listener. Listeners are called in the order registered.
+// This instance's own changes reach them before the write returns.
+func (db *DB) Listen(topic string, listener Listener) {
+	db.bus.listeners[topic] = append(db.bus.listeners[topic], listener)
+	db.bus.all = append(db.bus.all, listener)
+}
+
+// bus carries changes between instances, on one channel and one connection.
+type bus struct {
+	channel, instance string
+	listeners         map[string][]Listener
+	all               []Listener
+	// doubtUntil is the Unix time until which a write of ours that failed might still be applied.
+	doubtUntil atomic.Int64
+}
+
+func newBus(channel string) *bus {
+	return &bus{channel: channel, instance: rand.Text()[:12], listeners: map[string][]Listener{}}
+}
+
+func (b *bus) encode(change Change) string {
+	if change.Topic == "" {
+		return ""
+	}
+	return Join(b.instance, change.Topic, Join(change.Keys...))
+}
+
+func (b *bus) tell(change Change) {
+	for _, listener := range b.listeners[change.Topic] {
+		listener.Changed(change.Keys)
+	}
+}
+
+// tellSelf passes on the changes of calls that have just ended, without waiting for their echo from Redis.
+func (b *bus) tellSelf(replies []*Reply, answered bool) {
+	if !answered {
+		b.doubtUntil.Store(time.Now().Add(retryLifetime).Unix())
+	}
+	for _, reply := range replies {
+		b.tell(reply.call.Change)
+	}
+}
+
+func (b *bus) receive(payload string) {
+	instance, rest := Cut(payload)
+	if instance == b.instance && time.Now().Unix() > b.doubtUntil.Load() {
+		return
+	}
+	topic, keys := Cut(rest)
+	b.tell(Change{Topic: topic, Keys: Split(keys)})
+}
+
+func (db *DB) subscribe(ctx context.Context) (*redis.PubSub, error) {
+	ctx, cancel := context.WithTimeout(ctx, db.options.Timeout)
+	defer cancel()
+	subscription := db.client.Subscribe(ctx, db.bus.channel)
+	if _, err := subscription.Receive(ctx); err != nil {
+		return nil, errors.Join(classify(err), subscription.Close())
+	}
+	return subscription, nil
+}
+
+// listen feeds the listeners until ctx ends, subscribing anew whenever the link fails.
+func (db *DB) listen(ctx context.Context, subscription *redis.PubSub) {
+	for {
+		err := db.relay(ctx, subscription)
+		if ctx.Err() == nil {
+			db.options.Logger.Warn("lost the subscription to changes", "error", err)
+		}
+		for err != nil {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(resubscribePause):
+				subscription, err = db.subscribe(ctx)
+			}
+		}
+		db.options.Logger.Info("subscribed to changes again")
+		for _, listener := range db.bus.all {
+			listener.Missed()
+		}
+	}
+}
+
+// relay reads a subscription until it fails, and closes it.
+func (db *DB) relay(ctx context.Context, subscription *redis.PubSub) error {
+	hangUp := func() { _ = subscription.Close() } // nothing is written that a failed close could lose
+	defer hangUp()
+	defer context.AfterFunc(ctx, hangUp)()
+
+	for pinged := false; ; {
+		received, err := subscription.ReceiveTimeout(ctx, quietAfter)
+		if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() && !pinged {
+			if err := subscription.Ping(ctx); err != nil {
+				return err
+			}
+			pinged = true
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		pinged = false
+		switch received := received.(type) {
+		case *redis.Message:
+			db.bus.receive(received.Payload)
+		case *redis.Subscription:
+			return errors.New("the driver reconnected")
+		}
+	}
+}

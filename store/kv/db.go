@@ -1,0 +1,95 @@
+// Package kv is the plumbing that every capability shares: keys, batched Redis calls, scripts,
+// idempotency, paging, caches, change notices and delivery between slots.
+package kv
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// DefaultTimeout lets a call fail within two seconds when Redis does not answer.
+const DefaultTimeout = 1500 * time.Millisecond
+
+// DefaultPrefix starts every key unless Options says otherwise.
+const DefaultPrefix = "souk"
+
+// Options tunes a DB. Every field has a default.
+type Options struct {
+	// Prefix starts every key and channel, so that shops can share a Redis.
+	Prefix string
+	// Timeout bounds each round trip, retries included.
+	Timeout time.Duration
+	Now     func() time.Time
+	Logger  *slog.Logger
+	// ManualChores leaves background work to RunChores, so that tests decide when it happens.
+	ManualChores bool
+}
+
+// DB is one shop's data in Redis.
+type DB struct {
+	client  redis.UniversalClient
+	options Options
+	shards  []Space
+	batcher *batcher
+	bus     *bus
+	routes  map[string]Route
+	chores  []chore
+
+	roundTrips atomic.Int64
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// New wraps a client, which stays the caller's to close. Register listeners, routes and chores, then Start.
+func New(client redis.UniversalClient, options Options) *DB {
+	options.Prefix = cmp.Or(options.Prefix, DefaultPrefix)
+	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	return &DB{
+		client:  client,
+		options: options,
+		shards:  shardSpaces(options.Prefix),
+		batcher: newBatcher(client, options.Timeout),
+		bus:     newBus(escapeKey(options.Prefix) + ":changes"),
+		routes:  map[string]Route{},
+		stop:    func() {},
+	}
+}
+
+// Start begins the background work. It returns once changes made by other instances will be heard.
+func (db *DB) Start(ctx context.Context) error {
+	subscription, err := db.subscribe(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, db.stop = context.WithCancel(context.WithoutCancel(ctx))
+	db.background.Go(func() { db.listen(ctx, subscription) })
+	if !db.options.ManualChores {
+		for _, c := range db.chores {
+			db.background.Go(func() { db.repeat(ctx, c) })
+		}
+	}
+	return nil
+}
+
+// Close ends the background work.
+func (db *DB) Close() {
+	db.stop()
+	db.background.Wait()
+	db.batcher.close()
+}
+
+// Now is the shop's clock, at the precision with which times are stored.
+func (db *DB) Now() time.Time { return time.UnixMilli(db.options.Now().UnixMilli()).UTC() }
+
+// RoundTrips counts the times that callers have waited for Redis. Concurrent ones share pipelines.
+func (db *DB) RoundTrips() int64 { return db.roundTrips.Load() }

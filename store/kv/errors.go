@@ -1,0 +1,56 @@
+package kv
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// ErrUnavailable marks a failure that may pass. A write that ends in it may or may not have been applied.
+var ErrUnavailable = errors.New("the store is unavailable")
+
+// classify marks every failure as passing, except Redis's complaints about the command itself.
+func classify(err error) error {
+	if _, replied := errors.AsType[redis.Error](err); replied && !redis.IsMaxClientsError(err) {
+		if word, _, _ := strings.Cut(err.Error(), " "); word == "ERR" || word == "WRONGTYPE" || word == "CROSSSLOT" {
+			return fmt.Errorf("redis: %w", err)
+		}
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}
+
+// ItemErrors comes with a list that was loaded in part. It has one entry per item, nil for a good one.
+type ItemErrors []error
+
+func (e ItemErrors) Error() string { return e.Unwrap().Error() }
+
+// Unwrap returns the first failure.
+func (e ItemErrors) Unwrap() error {
+	for _, err := range e {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Errors lets a batch resolver return an ItemErrors as it is.
+func (e ItemErrors) Errors() []error { return e }
+
+// ErrorAt returns what err, which came with a list, means for the item at index i.
+func ErrorAt(err error, i int) error {
+	if items, ok := errors.AsType[ItemErrors](err); ok {
+		return items[i]
+	}
+	return err
+}
+
+// recoverInto, when deferred, turns a panic into an error, so that it ends one call and not the process.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}

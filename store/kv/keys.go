@@ -1,0 +1,53 @@
+package kv
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+)
+
+// shardCount is the number of hash tags. It is part of the stored format.
+// With a fixed set of tags, work that is pending anywhere can be found without scanning keys.
+const shardCount = 1024
+
+// escapeKey keeps IDs from running into each other or forming a hash tag.
+var escapeKey = strings.NewReplacer("%", "%25", ":", "%3A", "{", "%7B", "}", "%7D").Replace
+
+// A Space holds the keys of one owner, such as a user. They share a Cluster slot, so one script may use them all.
+type Space struct {
+	// shard is "prefix:{tag}"; owner is ":kind:id", or empty for the shard's own keys.
+	shard, owner string
+}
+
+// A Key names a Redis key. Only a Space makes them.
+type Key struct{ name, shard string }
+
+func (k Key) String() string { return k.name }
+
+// Space returns the space of the owner of the given kind and ID.
+func (db *DB) Space(kind, id string) Space {
+	owner := ":" + kind + ":" + escapeKey(id)
+	return Space{shard: db.shards[crc32.ChecksumIEEE([]byte(owner))%shardCount].shard, owner: owner}
+}
+
+// User returns the space of a user or guest.
+func (db *DB) User(id string) Space { return db.Space("user", id) }
+
+func shardSpaces(prefix string) []Space {
+	spaces := make([]Space, shardCount)
+	for shard := range spaces {
+		spaces[shard].shard = fmt.Sprintf("%s:{%03x}", escapeKey(prefix), shard)
+	}
+	return spaces
+}
+
+// Shard returns the space that s shares with every other owner under its hash tag.
+func (s Space) Shard() Space { return Space{shard: s.shard} }
+
+// Key returns the key with a fixed name.
+func (s Space) Key(name string) Key { return Key{s.shard + s.owner + ":" + name, s.shard} }
+
+// KeyFor returns one of a family of keys, told apart by an ID.
+func (s Space) KeyFor(name, id string) Key {
+	return Key{s.shard + s.owner + ":" + name + ":" + escapeKey(id), s.shard}
+}

@@ -1,0 +1,130 @@
+package kv
+
+import (
+	"context"
+	_ "embed"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// ListLua is the script library that writes lists.
+//
+//go:embed list.lua
+var ListLua string
+
+const (
+	// rankOrigin is what ranks count down from: above any time in microseconds, and exact in Lua's numbers.
+	rankOrigin = 9e15
+	rankDigits = 16
+)
+
+// An Entry is a member of a list: a sorted set whose scores are all zero, so that members sort by
+// their bytes. It reads rank, escaped ID, NUL, data. Newer entries have lower ranks and come first,
+// and equal ranks sort by ID. One range read thus returns a page with its data, and any place
+// in the list can be named by a cursor, whether or not an entry is still there.
+type Entry string
+
+// NUL ends an entry's ID, so it is escaped, in a way that keeps the order of IDs.
+var (
+	idEscaper   = strings.NewReplacer("\x00", "\x01\x01", "\x01", "\x01\x02")
+	idUnescaper = strings.NewReplacer("\x01\x01", "\x00", "\x01\x02", "\x01")
+)
+
+// ListID returns an ID as entries, list indexes and list.lua hold it.
+func ListID(id string) string { return idEscaper.Replace(id) }
+
+// Rank returns the rank of an instant. Within a millisecond, a higher step (0 to 999) comes first.
+func Rank(at time.Time, step int) string {
+	return strconv.FormatInt(rankOrigin-(at.UnixMilli()*1000+int64(step)), 10)
+}
+
+// NewEntry makes an entry.
+func NewEntry(rank, id, data string) Entry { return Entry(rank + ListID(id) + "\x00" + data) }
+
+// Position is the entry's place in its list.
+func (e Entry) Position() string { return string(e[:strings.IndexByte(string(e), 0)]) }
+
+// Rank returns the entry's rank.
+func (e Entry) Rank() string { return string(e[:rankDigits]) }
+
+// Time returns the instant that the entry's rank stands for.
+func (e Entry) Time() time.Time {
+	rank, _ := strconv.ParseInt(e.Rank(), 10, 64)
+	return time.UnixMilli((rankOrigin - rank) / 1000).UTC()
+}
+
+// ID returns the ID of the entry's item.
+func (e Entry) ID() string {
+	id := e.Position()[rankDigits:]
+	if strings.IndexByte(id, 1) < 0 {
+		return id
+	}
+	return idUnescaper.Replace(id)
+}
+
+// Data returns what was stored with the entry.
+func (e Entry) Data() string { return string(e[len(e.Position())+1:]) }
+
+// A ListRead is a page of a list that has been queued in a batch.
+type ListRead struct {
+	window  Window
+	total   interface{ Val() int64 }
+	entries interface{ Val() []string }
+}
+
+// List queues the reads for one page of a list.
+func (b *Batch) List(key Key, window Window) ListRead {
+	newest, oldest := "-", "+"
+	if !window.Since.IsZero() {
+		oldest = "(" + Rank(window.Since.Add(-time.Millisecond), 999)
+	}
+	read := ListRead{window: window, total: b.Int("zlexcount", key, newest, oldest)}
+
+	// One entry more than the page holds tells whether there is a next page.
+	if window.OldestFirst {
+		if window.After != "" {
+			oldest = "(" + window.After
+		}
+		read.entries = b.Strings("zrevrangebylex", key, oldest, newest, "LIMIT", 0, window.First+1)
+		return read
+	}
+	if window.After != "" {
+		newest = "[" + window.After + "\x01" // just past the entries at that position
+	}
+	read.entries = b.Strings("zrangebylex", key, newest, oldest, "LIMIT", 0, window.First+1)
+	return read
+}
+
+// Total returns the number of entries in the list.
+func (r ListRead) Total() int { return int(r.total.Val()) }
+
+// Entries returns the page's entries, followed by the next one if there is one.
+func (r ListRead) Entries() []string { return r.entries.Val() }
+
+// ListPage makes a page of a finished read, with a node for each entry.
+func ListPage[T any](read ListRead, node func(Entry) T) *Page[T] {
+	entries := read.Entries()
+	nodes := make([]T, len(entries))
+	for i, entry := range entries {
+		nodes[i] = node(Entry(entry))
+	}
+	return NewPage(read.window, read.Total(), nodes, func(i int) string { return Entry(entries[i]).Position() })
+}
+
+// ListPages reads the same window of several lists in one round trip.
+func ListPages[T any](ctx context.Context, db *DB, keys []Key, window Window, node func(Entry) T) ([]*Page[T], error) {
+	batch := db.Batch()
+	reads := make([]ListRead, len(keys))
+	for i, key := range keys {
+		reads[i] = batch.List(key, window)
+	}
+	if err := batch.Run(ctx); err != nil {
+		return nil, err
+	}
+	pages := make([]*Page[T], len(keys))
+	for i, read := range reads {
+		pages[i] = ListPage(read, node)
+	}
+	return pages, nil
+}

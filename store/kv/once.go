@@ -1,0 +1,110 @@
+package kv
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/souk-gateway/souk/store/check"
+)
+
+const (
+	maxKeyLength = 128
+	// keyLifetime is how long a caller may repeat an idempotency key.
+	keyLifetime = 24 * time.Hour
+	// retryLifetime is far longer than a command can still be on its way to Redis.
+	retryLifetime = 5 * time.Minute
+
+	statusReplayed = "replayed"
+	statusConflict = "conflict"
+)
+
+var errKeyReused = check.Refuse(check.Conflict, check.At("idempotencyKey"), "was used with another input in the last 24 hours")
+
+// Once identifies an operation. The script that applies it records it in the same step, so a repeat finds it.
+type Once struct {
+	id string
+	// stamp is a digest of the input, or a message's version.
+	stamp   string
+	keepFor time.Duration
+	// versioned lets a call with a higher stamp through, where otherwise any other stamp is a conflict.
+	versioned bool
+}
+
+// Unique returns a Once for a call that has no idempotency key. It guards against the driver's own retries.
+func Unique() Once { return Once{id: rand.Text(), keepFor: retryLifetime} }
+
+// Idempotency is a caller's means to repeat a mutation safely.
+type Idempotency struct {
+	// Caller keeps different callers' keys apart.
+	Caller string
+	// Key is nil if the caller sent none.
+	Key *string
+}
+
+// Once checks the key and binds it to a mutation and its input, which is compared as JSON.
+// The call's Space scopes it to the target.
+func (i Idempotency) Once(mutation string, input any) (Once, error) {
+	if i.Key == nil {
+		return Unique(), nil
+	}
+	var c check.Checker
+	c.Text(check.At("idempotencyKey"), *i.Key, maxKeyLength)
+	if err := c.Err(); err != nil {
+		return Once{}, err
+	}
+	encoded, err := json.Marshal(input)
+	if err != nil {
+		return Once{}, fmt.Errorf("digest the input of %s: %w", mutation, err)
+	}
+	return Once{id: digest(Join(i.Caller, mutation, *i.Key)), stamp: digest(string(encoded)), keepFor: keyLifetime}, nil
+}
+
+var refuseScript = NewScript(`return { 'refused' }`)
+
+// Replay is for a call that has to be refused as things stand, as when its product is gone. If the same
+// operation succeeded earlier, this is a retry, and Replay returns that reply. Otherwise it returns refusal.
+func (db *DB) Replay(ctx context.Context, call Call, refusal error) (*Reply, error) {
+	if call.Once.keepFor != keyLifetime {
+		return nil, refusal
+	}
+	reply, err := db.Run(ctx, Call{Script: refuseScript, Space: call.Space, Once: call.Once, Sends: call.Sends})
+	if err == nil && !reply.Replayed {
+		return nil, refusal
+	}
+	return reply, err
+}
+
+// OperationKeys returns the keys that remember an owner's operations.
+func OperationKeys(owner Space) []Key {
+	return []Key{owner.Key("operations"), owner.Key("operation-expiries")}
+}
+
+func (o Once) keys(owner Space) []Key {
+	if o.versioned {
+		// A late message must find the newer version even after its target has been deleted.
+		owner = owner.Shard()
+	}
+	return OperationKeys(owner)
+}
+
+func (o Once) encode() string {
+	if o.id == "" {
+		return ""
+	}
+	rule := "same"
+	if o.versioned {
+		rule = "newer"
+	}
+	return Join(o.id, o.stamp, strconv.FormatInt(o.keepFor.Milliseconds(), 10), rule)
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return base64.RawURLEncoding.EncodeToString(sum[:16])
+}

@@ -1,0 +1,109 @@
+package kv
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"hash/crc32"
+	"time"
+
+	"github.com/souk-gateway/souk/store/check"
+)
+
+// MaxPage is the most items that a page holds.
+const MaxPage = 100
+
+// A Window is the part of an ordered collection that a caller asked for.
+type Window struct {
+	First int
+	// After is the position that the page follows, or empty for the first page.
+	After string
+	// OldestFirst reads a list from its end.
+	OldestFirst bool
+	// Since, if set, leaves a list's older entries out of the page and the count.
+	Since time.Time
+
+	collection string
+}
+
+// CheckFirst checks a caller's page size.
+func CheckFirst(first int) error {
+	var c check.Checker
+	c.Between(check.At("first"), first, 0, MaxPage)
+	return c.Err()
+}
+
+// NewWindow checks a caller's page size and cursor. The cursors of another kind of collection are refused.
+func NewWindow(collection string, first int, after *string) (Window, error) {
+	window := Window{First: first, collection: collection}
+	if err := CheckFirst(first); err != nil || after == nil {
+		return window, err
+	}
+	if raw, err := base64.RawURLEncoding.DecodeString(*after); err == nil && len(raw) > crc32.Size {
+		window.After = string(raw[crc32.Size:])
+	}
+	if window.After == "" || window.cursor(window.After) != *after {
+		return window, check.Refuse(check.Invalid, check.At("after"), "is not a cursor of this list")
+	}
+	return window, nil
+}
+
+// cursor is a position behind a checksum, which catches cursors that were cut short or mixed up.
+func (w Window) cursor(position string) string {
+	raw := binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(w.collection+position)))
+	return base64.RawURLEncoding.EncodeToString(append(raw, position...))
+}
+
+// A Page is a connection in the Relay sense. Cursors are made only when asked for.
+type Page[T any] struct {
+	TotalCount int
+	Nodes      []T
+	PageInfo   PageInfo
+}
+
+// PageInfo tells where a page lies in its collection.
+type PageInfo struct {
+	HasNextPage     bool
+	HasPreviousPage bool
+
+	window   Window
+	length   int
+	position func(i int) string
+}
+
+// An Edge is a node with its cursor.
+type Edge[T any] struct {
+	Cursor string
+	Node   T
+}
+
+// NewPage makes a page of the nodes that follow the window's start. Nodes beyond its size only show that
+// there is a next page. position names a node's place, and comes back as Window.After.
+func NewPage[T any](window Window, total int, nodes []T, position func(i int) string) *Page[T] {
+	length := min(len(nodes), window.First)
+	return &Page[T]{TotalCount: total, Nodes: nodes[:length], PageInfo: PageInfo{
+		HasNextPage: len(nodes) > length, HasPreviousPage: window.After != "",
+		window: window, length: length, position: position,
+	}}
+}
+
+// Edges returns the nodes with their cursors.
+func (p *Page[T]) Edges() []Edge[T] {
+	edges := make([]Edge[T], len(p.Nodes))
+	for i, node := range p.Nodes {
+		edges[i] = Edge[T]{Cursor: *p.PageInfo.cursorAt(i), Node: node}
+	}
+	return edges
+}
+
+// StartCursor is nil on an empty page.
+func (p *PageInfo) StartCursor() *string { return p.cursorAt(0) }
+
+// EndCursor is nil on an empty page.
+func (p *PageInfo) EndCursor() *string { return p.cursorAt(p.length - 1) }
+
+func (p *PageInfo) cursorAt(i int) *string {
+	if p.length == 0 {
+		return nil
+	}
+	return new(p.window.cursor(p.position(i)))
+}

@@ -1,0 +1,9 @@
+-- Runs the script's body, announces its change, and appends its messages and their number to the reply.
+local function run(main)
+  local reply = operation == '' and main() or once(main)
+  if reply[1] == 'ok' and change ~= '' then redis.call('PUBLISH', channel, change) end
+  for _, message in ipairs(sent) do reply[#reply + 1] = message end
+  reply[#reply + 1] = #sent
+  return reply
+end
+

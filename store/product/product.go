@@ -1,0 +1,51 @@
+// Package product is what the capabilities know of the catalog.
+package product
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/souk-gateway/souk/store/money"
+)
+
+// Source finds products.
+type Source interface {
+	// Products returns one product per SKU, as of now, and nil for an unknown one.
+	// It returns the list with an error too: kv.ErrorAt then tells which SKUs failed.
+	Products(ctx context.Context, skus []string) ([]*Product, error)
+}
+
+// Product is a product at one moment. It is shared between requests, so it must not be changed.
+type Product struct {
+	SKU        string
+	SupplierID string
+	Title      string
+	ImageURL   *string
+	// Price is the promotion's price while one runs, else the list price.
+	Price      money.Money
+	ListPrice  money.Money
+	Promotion  *Promotion
+	Listed     bool
+	Stock      *int
+	Available  bool
+	Attributes []Attribute
+}
+
+// ID is unique across the API's types.
+func (p *Product) ID() string { return "product:" + p.SKU }
+
+// Promotion is a running special price.
+type Promotion struct {
+	Price  money.Money
+	EndsAt *time.Time
+}
+
+// Attribute is one value of a named property, such as a colour.
+type Attribute struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// ErrUnreachable means that the shop's own product service failed, while Redis may be well.
+var ErrUnreachable = errors.New("the catalog is unavailable")
