@@ -42,6 +42,15 @@ func (d *Deployment) FailoverByKill(t testing.TB, master *Node) *Node {
 	return replica
 }
 
+// FailoverByFreeze is FailoverByKill with a master that hangs instead, until it is thawed.
+func (d *Deployment) FailoverByFreeze(t testing.TB, master *Node) *Node {
+	t.Helper()
+	replica := d.AwaitReplica(t, master)
+	master.Freeze(t)
+	d.AwaitPromotion(t, replica)
+	return replica
+}
+
 // AwaitReplica returns master's replica once it has caught up and could be promoted.
 func (d *Deployment) AwaitReplica(t testing.TB, master *Node) *Node {
 	t.Helper()
