@@ -79,7 +79,9 @@ func Open(o Options) (redis.UniversalClient, error) {
 	case sentinel:
 		return newSentinel(opt.Failover(), timeout), nil
 	default:
-		return redis.NewClient(opt.Simple()), nil
+		client := redis.NewClient(opt.Simple())
+		client.AddHook(handshakeOnce{})
+		return client, nil
 	}
 }
 
@@ -88,6 +90,7 @@ func lookupTimeout(timeout time.Duration) time.Duration { return timeout / 4 }
 
 func newSentinel(opt *redis.FailoverOptions, timeout time.Duration) *redis.Client {
 	client := redis.NewFailoverClient(opt)
+	client.AddHook(handshakeOnce{})
 	// The driver has copied the master's options by now, and reads the sentinels' from opt as it
 	// meets them. It only leaves a silent sentinel that times out twice within one dial.
 	opt.MaxRetries = -1

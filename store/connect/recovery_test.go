@@ -68,6 +68,20 @@ func TestOutage(t *testing.T) {
 	awaitWrites(t, client, node, "k")
 }
 
+// Were each handshake retried on its dead connection, these would take up the whole deadline.
+func TestLostHandshakesCostOneAttemptEach(t *testing.T) {
+	t.Parallel()
+	d, faults := redistest.Standalone(t), new(redistest.Faults)
+	for range 4 {
+		faults.LoseNextReply("hello")
+		faults.LoseNextReply("select")
+	}
+	check(t, write(t, open(t, connect.Options{URL: d.URL + "/1", Dialer: faults.Dial}), "k", "v"))
+	if faults.Lost() != 8 {
+		t.Errorf("lost %d replies, want 8", faults.Lost())
+	}
+}
+
 func TestFailover(t *testing.T) {
 	t.Parallel()
 	for _, topology := range []string{"sentinel", "cluster"} {

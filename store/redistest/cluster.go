@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const (
@@ -116,10 +118,13 @@ func (d *Deployment) MasterOf(t testing.TB, key string) *Node {
 func (d *Deployment) owner(t testing.TB, slot int) *Node {
 	t.Helper()
 	for _, n := range d.Masters(t) {
-		ranges, err := n.Client.ClusterSlots(t.Context()).Result()
+		shards, err := n.Client.ClusterShards(t.Context()).Result()
 		must(t, err)
-		for _, r := range ranges {
-			if r.Start <= slot && slot <= r.End && r.Nodes[0].Addr == n.Addr {
+		id, err := n.Client.ClusterMyID(t.Context()).Result()
+		must(t, err)
+		for _, shard := range shards {
+			own := slices.ContainsFunc(shard.Nodes, func(member redis.Node) bool { return member.ID == id })
+			if own && slices.ContainsFunc(shard.Slots, func(r redis.SlotRange) bool { return r.Start <= int64(slot) && int64(slot) <= r.End }) {
 				return n
 			}
 		}

@@ -83,23 +83,11 @@ func (d *Deployment) commonConfig(n *Node) []string {
 	return lines
 }
 
-func (d *Deployment) scheme() string {
-	if d.tls {
-		return "rediss"
-	}
-	return "redis"
-}
-
-func (d *Deployment) adminURL(n *Node) string {
-	u := url.URL{Scheme: d.scheme(), Host: n.Addr}
-	if d.acl {
-		u.User = url.UserPassword("", adminPassword)
-	}
-	return u.String()
-}
-
 func (d *Deployment) clientURL() string {
-	u, seeds := url.URL{Scheme: d.scheme()}, d.Nodes
+	u, seeds := url.URL{Scheme: "redis"}, d.Nodes
+	if d.tls {
+		u.Scheme = "rediss"
+	}
 	if d.kind != standalone {
 		u.Scheme += "+" + string(d.kind)
 	}

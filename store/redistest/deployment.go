@@ -5,9 +5,8 @@
 package redistest
 
 import (
-	"context"
+	"crypto/tls"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,8 +37,9 @@ type Deployment struct {
 	Sentinels []*Node
 
 	settings
-	kind kind
-	dir  string
+	kind  kind
+	dir   string
+	trust *tls.Config
 }
 
 // Standalone starts one server, which is stopped when the test ends.
@@ -168,22 +168,4 @@ func (d *Deployment) DropSubscribers(t testing.TB) int {
 		dropped += n.DropSubscribers(t)
 	}
 	return dropped
-}
-
-// awaitReplica waits until master streams its writes to a replica, and returns that replica.
-func (d *Deployment) awaitReplica(master *Node) (replica *Node, err error) {
-	err = await("a replica of "+master.Addr, func(ctx context.Context) error {
-		for _, n := range responsive(d.Nodes) {
-			info, err := n.replication(ctx)
-			if err != nil {
-				return err
-			}
-			if net.JoinHostPort(info["master_host"], info["master_port"]) == master.Addr && info["master_link_status"] == "up" {
-				replica = n
-				return master.replicated(ctx)
-			}
-		}
-		return errNotYet
-	})
-	return replica, err
 }

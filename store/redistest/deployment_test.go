@@ -151,3 +151,26 @@ func TestServersDieWithTheTestProcess(t *testing.T) {
 	}
 	t.Errorf("the server on %s outlived its test", addr[1])
 }
+
+func TestKilledMasterRejoinsAndTakesOverAgain(t *testing.T) {
+	t.Parallel()
+	if redistest.Backend() == "embedded" || redistest.Backend() == "redis" {
+		t.Skip("waits for several of the servers' own timers: runs with the sentinel or cluster back end")
+	}
+	start := map[string]func(testing.TB, ...redistest.Option) *redistest.Deployment{
+		"sentinel": redistest.Sentinel, "cluster": redistest.Cluster,
+	}[redistest.Backend()]
+	d := start(t, redistest.WithReplicas(), redistest.WithTLS(), redistest.WithACL())
+	if err := d.Client(t).Set(t.Context(), "k", "v", 0).Err(); err != nil {
+		t.Fatal(err)
+	}
+	first := d.MasterOf(t, "k")
+	second := d.FailoverByKill(t, first)
+	first.Restart(t)
+	if got := d.Failover(t, second); got != first || d.MasterOf(t, "k") != first {
+		t.Errorf("%s took over, want %s", got.Addr, first.Addr)
+	}
+	if got, err := d.Client(t).Get(t.Context(), "k").Result(); got != "v" {
+		t.Errorf("the key reads %q, %v", got, err)
+	}
+}

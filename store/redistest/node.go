@@ -14,11 +14,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/souk-gateway/souk/store/connect"
 )
 
 const host = "127.0.0.1"
@@ -76,17 +73,11 @@ func (d *Deployment) newNode(sentinel bool, config []string) (*Node, error) {
 	if err := os.WriteFile(filepath.Join(dir, "redis.conf"), []byte(strings.Join(lines, "\n")+"\n"), 0o600); err != nil {
 		return nil, err
 	}
-	client, err := connect.Open(connect.Options{URL: d.adminURL(n), CAFile: d.CAFile, Timeout: 5 * time.Second})
-	if err != nil {
-		return nil, err
+	opt := &redis.Options{Addr: n.Addr, TLSConfig: d.trust, Protocol: 2, DisableIdentity: true, ReadTimeout: patience / 4}
+	if d.acl {
+		opt.Password = adminPassword
 	}
-	defer client.Close()
-	opt := *client.(*redis.Client).Options()
-	n.Client = redis.NewClient(&redis.Options{
-		Addr: n.Addr, Password: opt.Password, Dialer: opt.Dialer,
-		Protocol: 2, DisableIdentity: true, DialerRetries: 1, ContextTimeoutEnabled: true,
-		PoolSize: 1000, // after this many failed dials the driver would pause for a second
-	})
+	n.Client = redis.NewClient(opt)
 	return n, nil
 }
 
@@ -199,26 +190,4 @@ func (n *Node) DropSubscribers(t testing.TB) int {
 	dropped, err := n.Client.ClientKillByFilter(t.Context(), "TYPE", "pubsub").Result()
 	must(t, err)
 	return int(dropped)
-}
-
-// replication returns the fields of INFO replication.
-func (n *Node) replication(ctx context.Context) (map[string]string, error) {
-	info, err := n.Client.InfoMap(ctx, "replication").Result()
-	return info["Replication"], err
-}
-
-// replicated returns nil once a replica has everything that the node has written so far.
-func (n *Node) replicated(ctx context.Context) error {
-	pipe := n.Client.Pipeline()
-	// WAIT covers the stream up to this connection's last command. Unlike a write, this one
-	// needs no key; on Cluster it does not enter the stream, where replicas acknowledge pings.
-	pipe.Publish(ctx, "redistest", "")
-	acks := pipe.Do(ctx, "wait", 1, 200)
-	if _, err := pipe.Exec(ctx); err != nil {
-		return err
-	}
-	if acks.Val() == int64(0) {
-		return errNotYet
-	}
-	return nil
 }

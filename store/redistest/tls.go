@@ -4,6 +4,7 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -35,18 +36,18 @@ func (d *Deployment) writeCertificates() error {
 		Subject: pkix.Name{CommonName: "Souk test server"}, NotBefore: from, NotAfter: until,
 		IPAddresses: []net.IP{net.ParseIP(host)},
 	}
-	write := func(name, blockType string) func([]byte, error) error {
-		return func(der []byte, err error) error {
-			if err != nil {
-				return err
-			}
-			return os.WriteFile(d.path(name), pem.EncodeToMemory(&pem.Block{Type: blockType, Bytes: der}), 0o600)
-		}
+	caDER, caErr := x509.CreateCertificate(rand.Reader, ca, ca, caKey.Public(), caKey)
+	certDER, certErr := x509.CreateCertificate(rand.Reader, server, ca, key.Public(), caKey)
+	keyDER, keyErr := x509.MarshalPKCS8PrivateKey(key)
+	if err := errors.Join(caErr, certErr, keyErr); err != nil {
+		return err
 	}
-	d.CAFile = d.path(caFile)
+	caPEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: caDER})
+	d.CAFile, d.trust = d.path(caFile), &tls.Config{RootCAs: x509.NewCertPool()}
+	d.trust.RootCAs.AppendCertsFromPEM(caPEM)
 	return errors.Join(
-		write(caFile, "CERTIFICATE")(x509.CreateCertificate(rand.Reader, ca, ca, caKey.Public(), caKey)),
-		write(certFile, "CERTIFICATE")(x509.CreateCertificate(rand.Reader, server, ca, key.Public(), caKey)),
-		write(keyFile, "PRIVATE KEY")(x509.MarshalPKCS8PrivateKey(key)),
+		os.WriteFile(d.CAFile, caPEM, 0o600),
+		os.WriteFile(d.path(certFile), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certDER}), 0o600),
+		os.WriteFile(d.path(keyFile), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: keyDER}), 0o600),
 	)
 }
