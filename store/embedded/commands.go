@@ -4,8 +4,7 @@ import "strings"
 
 // A spec says how the engine runs a command.
 type spec struct {
-	script bool                             // runs Lua, whose own commands are intercepted one by one
-	mend   func([]string) ([]string, error) // corrects arguments that miniredis would misread; may be nil
+	script bool // runs Lua, whose own commands are intercepted one by one
 	run    func(*engine, call)
 }
 
@@ -15,55 +14,46 @@ var commands = byName(map[string]spec{
 	"PING ECHO TIME INFO SCRIPT WAIT": {run: (*engine).forward},
 	"PUBLISH":                         {run: (*engine).publish},
 
-	"SCAN KEYS DBSIZE":                {run: (*engine).readKeyspace},
-	"TTL PTTL EXPIRETIME PEXPIRETIME": {run: (*engine).readDeadline},
-	"EXISTS MGET SINTER SUNION SDIFF": {run: reads(everyArg)},
-	"SINTERCARD ZINTER ZUNION":        {run: reads(everyArg)},
-	"TYPE GET GETRANGE STRLEN":        {run: reads(firstArg)},
-	"GETBIT BITCOUNT BITPOS":          {run: reads(firstArg)},
-	"HGET HMGET HGETALL HKEYS HVALS":  {run: reads(firstArg)},
-	"HLEN HEXISTS HSTRLEN HSCAN":      {run: reads(firstArg)},
-	"SCARD SISMEMBER SMISMEMBER":      {run: reads(firstArg)},
-	"SMEMBERS SRANDMEMBER":            {run: reads(firstArg)},
-	"LLEN LRANGE LINDEX LPOS":         {run: reads(firstArg)},
-	"ZCARD ZCOUNT ZSCORE ZMSCORE":     {run: reads(firstArg)},
-	"ZRANK ZREVRANK ZREVRANGE":        {run: reads(firstArg)},
-	"ZRANGEBYSCORE ZREVRANGEBYSCORE":  {run: reads(firstArg)},
-	"GEOSEARCH GEOPOS GEODIST":        {run: reads(firstArg)},
-	"ZRANGEBYLEX ZREVRANGEBYLEX":      {run: reads(firstArg)},
-	"ZLEXCOUNT ZRANGE SSCAN ZSCAN":    {run: reads(firstArg)},
+	"SCAN KEYS DBSIZE":                                           {run: (*engine).readKeyspace},
+	"TTL PTTL EXPIRETIME PEXPIRETIME":                            {run: (*engine).readDeadline},
+	"EXISTS MGET SINTER SUNION SDIFF SINTERCARD ZINTER ZUNION":   {run: reads(everyArg)},
+	"TYPE GET GETRANGE STRLEN GETBIT BITCOUNT BITPOS":            {run: reads(firstArg)},
+	"HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HSCAN":  {run: reads(firstArg)},
+	"SCARD SISMEMBER SMISMEMBER SMEMBERS SRANDMEMBER SSCAN":      {run: reads(firstArg)},
+	"LLEN LRANGE LINDEX LPOS GEOSEARCH GEOPOS GEODIST":           {run: reads(firstArg)},
+	"ZCARD ZCOUNT ZLEXCOUNT ZSCORE ZMSCORE ZRANK ZREVRANK ZSCAN": {run: reads(firstArg)},
+	"ZRANGE ZRANGEBYSCORE ZRANGEBYLEX":                           {run: reads(firstArg)},
+	"ZREVRANGE ZREVRANGEBYSCORE ZREVRANGEBYLEX":                  {run: reads(firstArg)},
 
-	"DEL UNLINK RENAME RENAMENX":                 {run: rewrites(everyArg)},
-	"MSET":                                       {run: rewrites(every(2, 0))},
-	"SET SETNX SETEX PSETEX GETSET GETDEL":       {run: rewrites(firstArg)},
-	"APPEND INCR INCRBY INCRBYFLOAT DECR DECRBY": {run: rewrites(firstArg)},
-	"SETBIT SETRANGE":                            {run: rewrites(firstArg)},
-	"RPUSH RPOP LREM LSET LINSERT":               {run: rewrites(firstArg)},
-	"LPUSH LPOP":                                 {run: (*engine).moveListHead},
-	"LTRIM":                                      {run: (*engine).trimList},
-	"EXPIRE PEXPIRE EXPIREAT PEXPIREAT PERSIST":  {run: changesMembers(noArgs)},
+	"DEL UNLINK RENAME RENAMENX":           {run: rewrites(everyArg)},
+	"MSET":                                 {run: rewrites(every(2, 0))},
+	"SET SETNX SETEX PSETEX GETSET GETDEL": {run: rewrites(firstArg)},
+	"INCR INCRBY INCRBYFLOAT DECR DECRBY":  {run: rewrites(firstArg)},
+	"APPEND SETBIT SETRANGE":               {run: rewrites(firstArg)},
+	"RPUSH RPOP LREM LSET LINSERT":         {run: rewrites(firstArg)},
+	"LPUSH LPOP":                           {run: (*engine).moveListHead},
+	"LTRIM":                                {run: (*engine).trimList},
 
-	"HSET HMSET":                  {run: changesMembers(every(2, 1))},
-	"HSETNX HINCRBY HINCRBYFLOAT": {run: changesMembers(every(2, 1))},
-	"HDEL SADD SREM ZREM":         {run: changesMembers(every(1, 1))},
-	"ZADD ZINCRBY":                {run: changesMembers(scoredMembers)},
-	"GEOADD":                      {run: changesMembers(every(3, 3))},
-	"SPOP":                        {run: pops(1)},
-	"ZPOPMIN ZPOPMAX":             {run: pops(2)},
-	"ZREMRANGEBYLEX":              {run: removesRange("ZRANGEBYLEX")},
-	"ZREMRANGEBYSCORE":            {run: removesRange("ZRANGEBYSCORE")},
-	"ZREMRANGEBYRANK":             {run: removesRange("ZRANGE")},
-	"ZUNIONSTORE ZINTERSTORE SUNIONSTORE SINTERSTORE SDIFFSTORE": {run: (*engine).storeResult},
+	"EXPIRE PEXPIRE EXPIREAT PEXPIREAT PERSIST": {run: changesMembers(noArgs)},
+	"HSET HMSET HSETNX HINCRBY HINCRBYFLOAT":    {run: changesMembers(every(2, 1))},
+	"HDEL SADD SREM ZREM":                       {run: changesMembers(every(1, 1))},
+	"ZADD ZINCRBY":                              {run: changesMembers(scoredMembers)},
+	"GEOADD":                                    {run: changesMembers(every(3, 3))},
+	"SPOP":                                      {run: pops(1)},
+	"ZPOPMIN ZPOPMAX":                           {run: pops(2)},
+	"ZREMRANGEBYLEX":                            {run: removesRange("ZRANGEBYLEX")},
+	"ZREMRANGEBYSCORE":                          {run: removesRange("ZRANGEBYSCORE")},
+	"ZREMRANGEBYRANK":                           {run: removesRange("ZRANGE")},
 })
 
-func byName(groups map[string]spec) map[string]spec {
-	specs := map[string]spec{}
-	for names, spec := range groups {
+func byName[T any](groups map[string]T) map[string]T {
+	entries := map[string]T{}
+	for names, entry := range groups {
 		for name := range strings.FieldsSeq(names) {
-			specs[name] = spec
+			entries[name] = entry
 		}
 	}
-	return specs
+	return entries
 }
 
 // A selector picks the keys or the members out of a command's arguments. Picking too many is harmless.

@@ -9,6 +9,7 @@ import (
 // A batch is the work that one commit saves: all of it or none.
 type batch struct {
 	changes  map[string]*change
+	written  bool          // some change is more than an expiry
 	messages []message     // published, and delivered once the changes are saved
 	wanted   chan struct{} // somebody is waiting for the commit
 	done     chan struct{} // closed after the commit, when err is set

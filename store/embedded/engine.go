@@ -102,14 +102,10 @@ func (e *engine) intercept(peer *server.Peer, name string, args ...string) bool 
 		e.redis.Unlock()
 		defer e.redis.Lock()
 	}
-	if spec.mend != nil {
-		var err error
-		if args, err = spec.mend(args); err != nil {
-			peer.WriteError(err.Error())
-			return true
-		}
+	c := call{peer: peer, name: name, args: args}
+	if mend := quirks[name]; mend == nil || !mend(e, &c) {
+		spec.run(e, c)
 	}
-	spec.run(e, call{peer: peer, name: name, args: args})
 	return true
 }
 
@@ -135,9 +131,16 @@ func (e *engine) ask(name string, args ...string) []byte {
 func (e *engine) observe(key string) {
 	switch {
 	case e.open.wrote(key):
-		e.needs = e.open
-	case e.needs == nil && e.saving.wrote(key):
-		e.needs = e.saving
+		e.await(e.open)
+	case e.saving.wrote(key):
+		e.await(e.saving)
+	}
+}
+
+// await makes the reply wait for a batch. The open one covers both: it ends later, and fails if the other does.
+func (e *engine) await(unsaved *batch) {
+	if e.needs != e.open {
+		e.needs = unsaved
 	}
 }
 

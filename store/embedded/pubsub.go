@@ -20,7 +20,7 @@ func (e *engine) publish(c call) {
 		return
 	}
 	e.open.messages = append(e.open.messages, message{channel: c.args[0], payload: c.args[1]})
-	e.needs = e.open
+	e.await(e.open)
 	c.peer.WriteInt(len(e.channels[c.args[0]]))
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
 const (
@@ -86,6 +87,8 @@ func (s *Store) Client() *redis.Client {
 		// No fault here is mended by trying again at once, and a second try could apply a write twice.
 		MaxRetries:    -1,
 		DialerRetries: 1,
+		// Left on, this looks the address up in DNS.
+		MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
 	})
 }
 

@@ -173,7 +173,7 @@ func TestDamagedFileIsRefusedAndLeftAlone(t *testing.T) {
 func TestWritesThatTheMirrorWouldMissAreRefused(t *testing.T) {
 	f := newFixture(t)
 	f.expect("SADD from a", "1")
-	for _, command := range []string{"FLUSHALL", "SELECT 1", "SMOVE from to a", "COPY from to", "PFADD to a", "XADD to * a b"} {
+	for _, command := range []string{"FLUSHALL", "SELECT 1", "SMOVE from to a", "SUNIONSTORE to from", "PFADD to a", "XADD to * a b"} {
 		name, _, _ := strings.Cut(command, " ")
 		f.expect(command, "ERR the embedded store does not support "+name)
 	}

@@ -18,7 +18,11 @@ func reads(keys selector) func(*engine, call) {
 }
 
 func (e *engine) readKeyspace(c call) {
-	e.needs = e.open
+	for _, unsaved := range []*batch{e.saving, e.open} {
+		if unsaved != nil && unsaved.written {
+			e.await(unsaved)
+		}
+	}
 	e.forward(c)
 }
 
@@ -44,7 +48,8 @@ func (e *engine) write(c call, keys, members []string, apply func()) {
 			return
 		}
 	}
-	e.needs = e.open
+	e.open.written = true
+	e.await(e.open)
 	for _, key := range keys {
 		change := e.open.change(key)
 		change.written = true
@@ -113,16 +118,6 @@ func removesRange(read string) func(*engine, call) {
 			e.write(c, []string{key}, members, func() { e.forward(remove) })
 		}
 	}
-}
-
-func (e *engine) storeResult(c call) {
-	e.rewrite(c, firstArg(c.args), func() {
-		data := string(e.ask(c.name, c.args...))
-		if data == zeroReply {
-			e.redis.Del(c.args[0]) // miniredis leaves an empty key behind
-		}
-		c.peer.WriteRaw(data)
-	})
 }
 
 // moveListHead notes how far the head moved, which lets the other items keep their rows.
