@@ -1,0 +1,99 @@
+# Run `go generate .` after changing this file or the schema.
+schema: [schema.graphqls]
+exec: {package: graph, filename: graph/executor_gen.go}
+model: {package: graph, filename: graph/models_gen.go}
+skip_mod_tidy: true
+skip_validation: true
+omit_complexity: true
+omit_getters: true
+omit_root_models: true
+omit_resolver_fields: true
+omit_slice_element_pointers: true
+omit_gqlgen_version_in_file_notice: true
+
+# A field that may wait for Redis is a batch resolver: all parents in, all results out.
+# Any other is a struct field or a method of the bound type.
+models:
+  # Conventions
+  ID: {model: github.com/souk-gateway/souk/graph/scalar.ID}
+  String: {model: github.com/souk-gateway/souk/graph/scalar.String}
+  Int: {model: github.com/souk-gateway/souk/graph/scalar.Int}
+  Float: {model: github.com/souk-gateway/souk/graph/scalar.Float}
+  DateTime: {model: github.com/souk-gateway/souk/graph/scalar.DateTime}
+  Decimal: {model: github.com/souk-gateway/souk/graph/scalar.Decimal}
+  Money: {model: github.com/souk-gateway/souk/store/money.Money}
+  PageInfo: {model: github.com/souk-gateway/souk/store/kv.PageInfo}
+  UserError: {model: github.com/souk-gateway/souk/store/check.Refusal}
+  UserErrorCode: {model: github.com/souk-gateway/souk/store/check.Code}
+  UserConnection: {model: github.com/souk-gateway/souk/store/user.Page}
+  UserEdge: {model: github.com/souk-gateway/souk/store/user.Edge}
+  UpdateProfileInput:
+    fields:
+      displayName: {omittable: true}
+      avatarUrl: {omittable: true}
+  User:
+    model: github.com/souk-gateway/souk/store/user.User
+    fields:
+      displayName: &batch {resolver: true, batch: true}
+      avatarUrl: *batch
+      # Cart
+      cart: *batch
+      # Purchase history
+      purchaseHistory: *batch
+      recentSuppliers: *batch
+      # Follows
+
+      # Feed
+
+      # Likes and comments
+
+      # Seen filter
+
+  # Catalog
+  Product: {model: github.com/souk-gateway/souk/store/product.Product}
+  Promotion: {model: github.com/souk-gateway/souk/store/product.Promotion}
+  Attribute: {model: github.com/souk-gateway/souk/store/product.Attribute}
+  AttributeInput: {model: github.com/souk-gateway/souk/store/product.Attribute}
+  ProductInput: {model: github.com/souk-gateway/souk/store/catalog.Input}
+  PromotionInput: {model: github.com/souk-gateway/souk/store/catalog.PromotionInput}
+
+  # Cart
+  Cart: {model: github.com/souk-gateway/souk/store/cart.Cart}
+  CartLine: {model: github.com/souk-gateway/souk/store/cart.Line}
+  CartLineStatus: {model: github.com/souk-gateway/souk/store/cart.Status}
+  CartSupplier: {model: github.com/souk-gateway/souk/store/cart.Supplier}
+  CartLineInput: {model: github.com/souk-gateway/souk/store/cart.NewLine}
+  CartLineUpdateInput: {model: github.com/souk-gateway/souk/store/cart.LineUpdate}
+  CartPayload:
+    extraFields: {UserID: {type: string}}
+    fields: {cart: *batch}
+
+  # Purchase history
+  PurchaseHistory: {model: github.com/souk-gateway/souk/store/history.Page}
+  PurchasedItemEdge: {model: github.com/souk-gateway/souk/store/history.Edge}
+  PurchasedItem:
+    model: github.com/souk-gateway/souk/store/history.Purchase
+    fields: {product: *batch}
+  RecentSupplier:
+    model: github.com/souk-gateway/souk/store/history.RecentSupplier
+    fields: {purchaseHistory: *batch}
+  RecordPurchaseInput: {model: github.com/souk-gateway/souk/store/history.Order}
+  PurchaseItemInput: {model: github.com/souk-gateway/souk/store/history.Item}
+
+  # Follows
+
+  # Feed
+
+  # Likes and comments
+
+  # Lottery
+
+  # Hot lists
+
+  # Search
+
+  # Nearby and shake
+
+  # Red packets
+
+  # Federation

@@ -1,0 +1,88 @@
+// Package coded makes the top-level errors that clients see. Each has a code in its extensions.
+package coded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql/errcode"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/product"
+)
+
+// Code tells a client what to do about an error.
+type Code string
+
+// The codes that schema.graphqls lists.
+const (
+	Unauthenticated  Code = "UNAUTHENTICATED"
+	Forbidden        Code = "FORBIDDEN"
+	BadUserInput     Code = "BAD_USER_INPUT"
+	LimitExceeded    Code = "LIMIT_EXCEEDED"
+	Throttled        Code = "THROTTLED"
+	Unavailable      Code = "UNAVAILABLE"
+	Internal         Code = "INTERNAL_SERVER_ERROR"
+	BadRequest       Code = "BAD_REQUEST"
+	ParseFailed      Code = errcode.ParseFailed
+	ValidationFailed Code = errcode.ValidationFailed
+)
+
+// Errorf returns an error whose message is safe to show.
+func Errorf(code Code, format string, args ...any) *gqlerror.Error {
+	return With(code, &gqlerror.Error{Message: fmt.Sprintf(format, args...)})
+}
+
+// With gives an error a code.
+func With(code Code, err *gqlerror.Error) *gqlerror.Error {
+	err.Extensions = map[string]any{"code": code}
+	return err
+}
+
+// Of returns an error's code, or "" if it has none.
+func Of(err *gqlerror.Error) Code {
+	code, _ := err.Extensions["code"].(Code)
+	return code
+}
+
+// BadInput refuses the value at path, among the arguments of a field or the variables.
+func BadInput(owner string, path ast.Path, message string) *gqlerror.Error {
+	field := make([]string, len(path))
+	for i, step := range path {
+		field[i] = fmt.Sprint(step)
+	}
+	err := Errorf(BadUserInput, "%s: %s", owner, strings.TrimSpace(strings.Join(field, ".")+" "+message))
+	err.Extensions["field"] = field
+	return err
+}
+
+// Present returns what a client may know of any error, as a new value. What is not recognised is masked.
+func Present(err error) *gqlerror.Error {
+	if known, ok := errors.AsType[*gqlerror.Error](err); ok && Of(known) != "" {
+		return new(*known)
+	}
+	if refusals, ok := errors.AsType[check.Refusals](err); ok {
+		code := BadUserInput
+		if refusals[0].Code == check.LimitExceeded {
+			code = LimitExceeded
+		}
+		presented := Errorf(code, "%s", refusals[0].Message)
+		presented.Extensions["field"] = refusals[0].Field
+		return presented
+	}
+	switch {
+	case errors.Is(err, auth.ErrUnauthenticated):
+		return Errorf(Unauthenticated, "%s", err)
+	case errors.Is(err, product.ErrUnreachable):
+		return Errorf(Unavailable, "%s; try again", product.ErrUnreachable)
+	case errors.Is(err, kv.ErrUnavailable), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		return Errorf(Unavailable, "%s; try again", kv.ErrUnavailable)
+	}
+	return Errorf(Internal, "internal server error")
+}
