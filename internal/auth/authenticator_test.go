@@ -196,16 +196,6 @@ func TestShortSecretIsRefused(t *testing.T) {
 	}
 }
 
-func TestIsGuestID(t *testing.T) {
-	for id, want := range map[string]bool{
-		guestID: true, guestID + "0": false, guestID[:30] + "g" + guestID[31:]: false, "guest:42": false, guestID[6:]: false,
-	} {
-		if auth.IsGuestID(id) != want {
-			t.Errorf("IsGuestID(%q) = %v", id, !want)
-		}
-	}
-}
-
 func TestCallerOf(t *testing.T) {
 	user := &auth.Caller{Kind: auth.User, ID: "u1"}
 	if got := auth.CallerOf(auth.WithCaller(t.Context(), user)); got != user {

@@ -4,14 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"strings"
 	"unicode/utf8"
+
+	"github.com/souk-gateway/souk/store/user"
 )
 
-const (
-	guestPrefix         = "guest:"
-	minGuestSecretChars = 32
-)
+const minGuestSecretChars = 32
 
 var errShortGuestSecret = fmt.Errorf("a guest secret must have %d characters or more", minGuestSecretChars)
 
@@ -21,11 +19,5 @@ func GuestID(secret string) (string, error) {
 		return "", errShortGuestSecret
 	}
 	sum := sha256.Sum256([]byte(secret))
-	return guestPrefix + hex.EncodeToString(sum[:]), nil
-}
-
-// IsGuestID reports whether GuestID could have returned id.
-func IsGuestID(id string) bool {
-	sum, ok := strings.CutPrefix(id, guestPrefix)
-	return ok && len(sum) == hex.EncodedLen(sha256.Size) && strings.Trim(sum, "0123456789abcdef") == ""
+	return user.GuestPrefix + hex.EncodeToString(sum[:]), nil
 }

@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/souk-gateway/souk/store/user"
 )
 
 // ServiceScope is the scope that makes a token's bearer a service.
@@ -118,7 +120,7 @@ func checkSubject(subject string) error {
 	switch {
 	case subject == "" || len(subject) > maxSubjectBytes || !utf8.ValidString(subject):
 		return errSubject
-	case IsGuestID(subject):
+	case user.IsGuest(subject):
 		return errGuestSubject
 	}
 	return nil

@@ -19,8 +19,8 @@ type memoKey struct{}
 // memo is a context, to save each operation an allocation.
 type memo struct {
 	context.Context //nolint:containedctx // it is one
-	mu    sync.Mutex
-	loads map[any]any // *Loader[K, V] to map[K]place[V]
+	mu              sync.Mutex
+	loads           map[any]any // *Loader[K, V] to map[K]place[V]
 }
 
 func (m *memo) Value(key any) any {

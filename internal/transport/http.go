@@ -149,4 +149,6 @@ func isJSON(contentType string) bool {
 	return err == nil && mediaType == plainJSON && (charset == "" || strings.EqualFold(charset, "utf-8"))
 }
 
-func acceptsGraphQLJSON(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), graphqlJSON) }
+func acceptsGraphQLJSON(r *http.Request) bool {
+	return strings.Contains(r.Header.Get("Accept"), graphqlJSON)
+}

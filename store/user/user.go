@@ -2,19 +2,23 @@
 package user
 
 import (
+	"crypto/sha256"
 	"strings"
 
 	"github.com/souk-gateway/souk/store/kv"
 )
 
-// GuestPrefix starts the ID of a guest, and of nobody else.
+// GuestPrefix and a SHA-256 in hex make the ID of a guest.
 const GuestPrefix = "guest:"
 
 // User is anyone with an ID. Accounts live in the identity provider, so there is nothing to look up.
 type User struct{ ID string }
 
 // IsGuest reports whether an ID is a guest's.
-func IsGuest(id string) bool { return strings.HasPrefix(id, GuestPrefix) }
+func IsGuest(id string) bool {
+	sum, ok := strings.CutPrefix(id, GuestPrefix)
+	return ok && len(sum) == 2*sha256.Size && strings.Trim(sum, "0123456789abcdef") == ""
+}
 
 // Page and Edge are parts of a list of users.
 type (

@@ -1,0 +1,58 @@
+// Package app puts the gateway together, and runs it.
+package app
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/engine"
+	"github.com/souk-gateway/souk/internal/playground"
+	"github.com/souk-gateway/souk/internal/transport"
+	"github.com/souk-gateway/souk/resolvers"
+	"github.com/souk-gateway/souk/store"
+)
+
+// Config is a gateway's settings, checked and ready to use. Store.Logger and Store.Now serve the whole gateway.
+type Config struct {
+	Store     store.Options
+	JWTSecret []byte
+}
+
+// App is one instance of the gateway.
+type App struct {
+	Store *store.Store
+
+	config   Config
+	routes   *http.ServeMux
+	draining atomic.Bool
+}
+
+// New opens the store and wires everything to it.
+func New(ctx context.Context, config Config) (*App, error) {
+	authenticator, err := auth.NewAuthenticator(auth.Options{Secret: config.JWTSecret, Now: config.Store.Now})
+	if err != nil {
+		return nil, fmt.Errorf("SOUK_JWT_SECRET: %w", err)
+	}
+	shop, err := store.Open(ctx, config.Store)
+	if err != nil {
+		return nil, err
+	}
+
+	a := &App{Store: shop, config: config, routes: http.NewServeMux()}
+	a.routes.Handle("/graphql", &transport.Handler{
+		Engine:        engine.New(resolvers.New(shop).Schema(), config.Store.Logger),
+		Authenticator: authenticator,
+	})
+	a.routes.HandleFunc("GET /healthz", health)
+	a.routes.HandleFunc("GET /readyz", a.readiness)
+	a.routes.Handle("/", playground.Handler())
+	return a, nil
+}
+
+func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.routes.ServeHTTP(w, r) }
+
+// Close releases the store.
+func (a *App) Close() error { return a.Store.Close() }

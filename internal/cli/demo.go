@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/demo"
+	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/money"
+)
+
+func demoCommand() *cli.Command {
+	return &cli.Command{
+		Name: "demo", Usage: "serve a sample shop, and print a playground link that is signed in", Action: runDemo,
+		Flags: slices.Concat([]cli.Flag{listenFlag(), setting("demo-dir", "./souk-demo", "keep the sample shop in `FOLDER`")}, logFlags()),
+	}
+}
+
+// runDemo reads none of the settings that lead to a real shop's data or key, so it can harm neither.
+func runDemo(ctx context.Context, command *cli.Command) (err error) {
+	if err := noArguments(ctx, command); err != nil {
+		return err
+	}
+	dir := option(command, "demo-dir")
+	config := app.Config{Store: store.Options{
+		Backend: store.Embedded{Dir: dir}, Currency: money.Currency{Code: "USD", Places: 2}, TimeZone: time.UTC,
+	}}
+	if config.Store.Logger, err = newLogger(command); err != nil {
+		return err
+	}
+	if config.JWTSecret, err = auth.LoadOrCreateSecret(dir); err != nil {
+		return err
+	}
+	service, err := sign(config.JWTSecret, auth.Service, "demo", time.Hour)
+	if err != nil {
+		return err
+	}
+	shopper, err := sign(config.JWTSecret, auth.User, demo.User, defaultTokenLifetime)
+	if err != nil {
+		return err
+	}
+
+	return runGateway(ctx, command, config, func(gateway *app.App, address net.Addr) error {
+		if err := demo.Load(ctx, gateway, service, time.Now()); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintf(command.Root().Writer, "The sample shop is ready. Open the playground, signed in as %s:\n\n  %s/#token=%s\n\n",
+			demo.User, localURL(address.String()), shopper)
+		return err
+	})
+}
+
+// localURL is where a program on this machine reaches a listener.
+func localURL(listen string) string {
+	host, port, _ := net.SplitHostPort(listen)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}

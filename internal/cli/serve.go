@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/store/connect"
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+func serveCommand() *cli.Command {
+	return &cli.Command{Name: "serve", Usage: "serve the API and the playground (the default)", Flags: serveFlags(), Action: serve}
+}
+
+func serveFlags() []cli.Flag {
+	return slices.Concat([]cli.Flag{listenFlag()}, keyFlags(), storeFlags(), logFlags())
+}
+
+func serve(ctx context.Context, command *cli.Command) error {
+	if err := noArguments(ctx, command); err != nil {
+		return err
+	}
+	config, err := appConfig(command)
+	if err != nil {
+		return err
+	}
+	return runGateway(ctx, command, config, func(*app.App, net.Addr) error { return nil })
+}
+
+// runGateway opens a gateway, calls opened, and serves until ctx ends.
+func runGateway(ctx context.Context, command *cli.Command, config app.Config, opened func(*app.App, net.Addr) error) (err error) {
+	connect.LogTo(config.Store.Logger)
+	gateway, err := openPatiently(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, gateway.Close()) }()
+
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", option(command, "listen"))
+	if err != nil {
+		return fmt.Errorf("%w (choose another address with --listen)", err)
+	}
+	if err := opened(gateway, listener.Addr()); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	return gateway.Serve(ctx, listener)
+}
+
+// openPatiently waits a while for a Redis that is being started at the same time.
+func openPatiently(ctx context.Context, config app.Config) (*app.App, error) {
+	const patience, pause = 15 * time.Second, 500 * time.Millisecond
+	for giveUp := time.Now().Add(patience); ; {
+		gateway, err := app.New(ctx, config)
+		if !errors.Is(err, kv.ErrUnavailable) || time.Now().After(giveUp) {
+			return gateway, err
+		}
+		config.Store.Logger.Warn("waiting for Redis", "error", err)
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package resolvers
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/render"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/user"
+)
+
+var (
+	errNoToken     = coded.Errorf(coded.Unauthenticated, "this needs a bearer token")
+	errNotOwner    = coded.Errorf(coded.Forbidden, "this belongs to another user")
+	errNotService  = coded.Errorf(coded.Forbidden, "this is only for services")
+	errNobodyNamed = coded.BadInput("input", ast.Path{ast.PathName("userId")}, "is required of a service")
+)
+
+// guard turns a field's @auth into its check.
+func guard(field *ast.FieldDefinition) render.Guard {
+	directive := field.Directives.ForName("auth")
+	if directive == nil {
+		return nil
+	}
+	requires, guests := graph.Access(directive.Arguments.ForName("requires").Value.Raw), directive.Arguments.ForName("guests")
+	guestsToo := guests != nil && guests.Value.Raw == "true"
+	return func(ctx context.Context, parent any) error { return Authorize(ctx, parent, requires, guestsToo) }
+}
+
+// Authorize applies @auth to a field of parent. It refuses whatever it does not know to be allowed.
+func Authorize(ctx context.Context, parent any, requires graph.Access, guests bool) error {
+	caller := auth.CallerOf(ctx)
+	switch {
+	case caller.Kind == auth.Service:
+		return nil
+	case caller.Kind != auth.User && (caller.Kind != auth.Guest || !guests):
+		return errNoToken
+	case requires == graph.AccessUser:
+		return nil
+	case requires != graph.AccessOwner:
+		return errNotService
+	case parent == nil: // a root field, which gets its owner from owner or cartOwner
+		return nil
+	}
+	if of, ok := parent.(*user.User); ok && of.ID == caller.ID {
+		return nil
+	}
+	return errNotOwner
+}
+
+// cartOwner returns the user or guest whom an input is about: the caller, or whomever a service names.
+func cartOwner(ctx context.Context, named *string) (string, error) {
+	switch caller := auth.CallerOf(ctx); {
+	case caller.Kind == auth.Anonymous:
+		return "", errNoToken
+	case caller.Kind == auth.Service && named == nil:
+		return "", errNobodyNamed
+	case caller.Kind == auth.Service:
+		return *named, check.ID("userId", *named)
+	case named != nil && *named != caller.ID:
+		return "", errNotOwner
+	default:
+		return caller.ID, nil
+	}
+}
+
+// owner is cartOwner for everything that guests do not have.
+func owner(ctx context.Context, named *string) (string, error) {
+	id, err := cartOwner(ctx, named)
+	if err == nil && user.IsGuest(id) {
+		return "", check.Refuse(check.Invalid, check.At("userId"), "must be a user, not a guest")
+	}
+	return id, err
+}
+
+// viewerID returns the calling user, or "" for a guest, a service or nobody.
+func viewerID(ctx context.Context) string {
+	if caller := auth.CallerOf(ctx); caller.Kind == auth.User {
+		return caller.ID
+	}
+	return ""
+}
+
+// idempotency scopes a key to its caller. A service is not the user of the same name.
+func idempotency(ctx context.Context, key *string) kv.Idempotency {
+	caller := auth.CallerOf(ctx)
+	return kv.Idempotency{Caller: fmt.Sprintf("%t:%s", caller.Kind == auth.Service, caller.ID), Key: key}
+}

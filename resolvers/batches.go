@@ -1,0 +1,35 @@
+package resolvers
+
+import "github.com/souk-gateway/souk/store/kv"
+
+// each returns f of each item.
+func each[T, U any](items []T, f func(T) U) []U {
+	results := make([]U, len(items))
+	for i, item := range items {
+		results[i] = f(item)
+	}
+	return results
+}
+
+// sparse loads a value for each key, in one call, and gives the zero value for the zero key.
+func sparse[K comparable, V any](keys []K, load func([]K) ([]V, error)) ([]V, error) {
+	var none K
+	var places []int
+	var present []K
+	for i, key := range keys {
+		if key != none {
+			places, present = append(places, i), append(present, key)
+		}
+	}
+	loaded, err := load(present)
+	values, errs := make([]V, len(keys)), make(kv.ItemErrors, len(keys))
+	for i, place := range places {
+		if errs[place] = kv.ErrorAt(err, i); errs[place] == nil {
+			values[place] = loaded[i]
+		}
+	}
+	if errs.Unwrap() == nil {
+		return values, nil
+	}
+	return values, errs
+}

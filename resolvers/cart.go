@@ -1,0 +1,69 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/store/cart"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/user"
+)
+
+type cartPayloadResolver struct{ *Root }
+
+func (r *Root) CartPayload() graph.CartPayloadResolver { return cartPayloadResolver{r} }
+
+func (r userResolver) Cart(ctx context.Context, users []*user.User) ([]*cart.Cart, error) {
+	return r.store.Carts.Carts(ctx, userIDs(users))
+}
+
+// Cart is there after a refusal too, unless it was the user ID that was refused.
+func (r cartPayloadResolver) Cart(ctx context.Context, payloads []*graph.CartPayload) ([]*cart.Cart, error) {
+	return sparse(each(payloads, func(p *graph.CartPayload) string { return p.UserID }), func(userIDs []string) ([]*cart.Cart, error) {
+		return r.store.Carts.Carts(ctx, userIDs)
+	})
+}
+
+func (r mutationResolver) AddCartLines(ctx context.Context, input graph.AddCartLinesInput) (*graph.CartPayload, error) {
+	return changeCart(ctx, input.UserID, func(userID string) error {
+		return r.store.Carts.Add(ctx, userID, input.Lines, idempotency(ctx, input.IdempotencyKey))
+	})
+}
+
+func (r mutationResolver) UpdateCartLines(ctx context.Context, input graph.UpdateCartLinesInput) (*graph.CartPayload, error) {
+	return changeCart(ctx, input.UserID, func(userID string) error { return r.store.Carts.Update(ctx, userID, input.Lines) })
+}
+
+func (r mutationResolver) RemoveCartLines(ctx context.Context, input graph.RemoveCartLinesInput) (*graph.CartPayload, error) {
+	return changeCart(ctx, input.UserID, func(userID string) error { return r.store.Carts.Remove(ctx, userID, input.Skus) })
+}
+
+func (r mutationResolver) ClearCart(ctx context.Context, input graph.UserInput) (*graph.CartPayload, error) {
+	return changeCart(ctx, input.UserID, func(userID string) error { return r.store.Carts.Clear(ctx, userID) })
+}
+
+func (r mutationResolver) MergeGuestCart(ctx context.Context, input graph.MergeGuestCartInput) (*graph.CartPayload, error) {
+	return changeCart(ctx, input.UserID, func(userID string) error {
+		if _, err := owner(ctx, &userID); err != nil {
+			return err
+		}
+		guestID, err := auth.GuestID(input.GuestSecret)
+		if err != nil {
+			return check.Refuse(check.Invalid, check.At("guestSecret"), "is refused: %s", err)
+		}
+		return r.store.Carts.Merge(ctx, userID, guestID)
+	})
+}
+
+// changeCart runs a mutation on the cart that its input is about.
+func changeCart(ctx context.Context, named *string, change func(userID string) error) (*graph.CartPayload, error) {
+	payload := &graph.CartPayload{}
+	userID, err := cartOwner(ctx, named)
+	if err == nil {
+		payload.UserID = userID
+		err = change(userID)
+	}
+	payload.UserErrors, err = userErrors(err)
+	return payload, err
+}

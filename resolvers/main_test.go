@@ -1,0 +1,12 @@
+package resolvers_test
+
+import (
+	"testing"
+
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/store/redistest"
+)
+
+func TestMain(m *testing.M) { redistest.Main(m) }
+
+type object = apptest.Object

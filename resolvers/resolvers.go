@@ -1,0 +1,45 @@
+// Package resolvers answers the schema's fields: it works out who is calling, calls the store, and shapes the answer.
+package resolvers
+
+import (
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/loader"
+	"github.com/souk-gateway/souk/internal/render"
+	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/profile"
+)
+
+// Root implements graph.ResolverRoot.
+type Root struct {
+	store *store.Store
+
+	profiles *loader.Loader[string, profile.Profile]
+}
+
+// New returns the resolvers of a shop.
+func New(s *store.Store) *Root {
+	return &Root{
+		store:    s,
+		profiles: loader.New(s.Profiles.Profiles),
+	}
+}
+
+// Schema returns the schema, ready to compile operations against.
+func (r *Root) Schema() *render.Schema {
+	return &render.Schema{
+		Schema:  graph.NewExecutableSchema(graph.Config{}).Schema(),
+		Objects: graph.Bindings(r),
+		Guard:   guard,
+	}
+}
+
+// These types have fields in several capabilities' files.
+type (
+	queryResolver    struct{ *Root }
+	mutationResolver struct{ *Root }
+	userResolver     struct{ *Root }
+)
+
+func (r *Root) Query() graph.QueryResolver       { return queryResolver{r} }
+func (r *Root) Mutation() graph.MutationResolver { return mutationResolver{r} }
+func (r *Root) User() graph.UserResolver         { return userResolver{r} }

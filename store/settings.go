@@ -1,0 +1,41 @@
+package store
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+// FormatVersion numbers the layout of keys and values.
+const FormatVersion = 1
+
+//go:embed settings.lua
+var settingsLua string
+
+var settingsScript = kv.NewScript(settingsLua)
+
+// checkSettings stores the settings with a new shop, and compares them with those of an existing one.
+func (s *Store) checkSettings(ctx context.Context) error {
+	shop := s.DB.Space("shop", "")
+	stored, err := s.DB.Run(ctx, kv.Call{
+		Script: settingsScript, Space: shop, Keys: []kv.Key{shop.Key("settings")},
+		Args: []any{FormatVersion, s.Currency.Code, s.TimeZone.String()},
+	})
+	if err != nil {
+		return err
+	}
+	switch format, currency, zone := stored.Int(0), stored.Values[1], stored.Values[2]; {
+	case format != FormatVersion:
+		return fmt.Errorf("the data has format %d and this Souk reads format %d: upgrade Souk", format, FormatVersion)
+	case currency != s.Currency.Code:
+		return fmt.Errorf("the stored prices are in %[1]s, not %[2]s: set SOUK_CURRENCY=%[1]s", currency, s.Currency.Code)
+	case zone != s.TimeZone.String():
+		return fmt.Errorf("the stored days are those of %[1]s, not %[2]s: set SOUK_TIME_ZONE=%[1]s", zone, s.TimeZone)
+	}
+	return nil
+}
+
+// Ready returns nil if Redis answers, and holds data of this shop's kind.
+func (s *Store) Ready(ctx context.Context) error { return s.checkSettings(ctx) }

@@ -1,0 +1,75 @@
+// Package store wires the capabilities to one Redis, embedded or not.
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/souk-gateway/souk/store/cart"
+	"github.com/souk-gateway/souk/store/catalog"
+	"github.com/souk-gateway/souk/store/history"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/product"
+	"github.com/souk-gateway/souk/store/profile"
+)
+
+// Options says where a shop's data lives, and how to read it.
+type Options struct {
+	kv.Options
+	Backend  Backend
+	Currency money.Currency
+	TimeZone *time.Location
+}
+
+// Store is one shop.
+type Store struct {
+	DB       *kv.DB
+	Currency money.Currency
+	TimeZone *time.Location
+	// Products is where every capability reads products.
+	Products product.Source
+
+	Profiles *profile.Store
+	Catalog  *catalog.Store
+	Carts    *cart.Store
+	History  *history.Store
+
+	link link
+}
+
+// Open connects, and checks that the data was written with these settings. It fails with
+// kv.ErrUnavailable if Redis cannot be reached.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	link, err := options.Backend.open(&options.Options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{DB: kv.New(link.client, options.Options), Currency: options.Currency, TimeZone: options.TimeZone, link: link}
+	s.wire()
+
+	if err = s.checkSettings(ctx); err == nil {
+		err = s.DB.Start(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) wire() {
+	s.Profiles = profile.New(s.DB)
+
+	s.Catalog = catalog.New(s.DB, s.Currency)
+	s.Products = s.Catalog
+
+	s.Carts = cart.New(s.DB, s.Products, s.Currency)
+	s.History = history.New(s.DB, s.Products, s.Carts)
+}
+
+// Close ends the background work and the connections.
+func (s *Store) Close() error {
+	s.DB.Close()
+	return s.link.close()
+}
