@@ -20,7 +20,7 @@ func (d *Deployment) Failover(t testing.TB, master *Node) *Node {
 	}
 	d.AwaitPromotion(t, replica)
 	if d.kind == sentinel {
-		// The sentinels would do this themselves, but only after eight seconds with two masters.
+		// The sentinels would do this themselves, but only after some seconds with two masters.
 		pipe := master.Client.Pipeline()
 		pipe.Do(t.Context(), "replicaof", host, replica.port)
 		pipe.ConfigRewrite(t.Context())

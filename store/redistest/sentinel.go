@@ -37,6 +37,11 @@ func (d *Deployment) startSentinel() error {
 			return err
 		}
 		d.Sentinels = append(d.Sentinels, n)
+		// At their usual pace, sentinels take twenty seconds to make a returning master a replica.
+		err = n.Client.Do(context.Background(), "sentinel", "debug", "info-period", 500, "publish-period", 500).Err()
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
