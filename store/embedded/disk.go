@@ -40,6 +40,7 @@ type disk struct {
 }
 
 func openDisk(dir string, noSync bool) (*disk, error) {
+	dir = filepath.Clean(dir)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w", err)
 	}

@@ -44,6 +44,9 @@ type Store struct {
 
 // Open loads the store in dir, creating it if need be. One process at a time can have a folder open.
 func Open(dir string, options Options) (*Store, error) {
+	if dir == "" {
+		return nil, errors.New("the embedded store needs a data folder")
+	}
 	if options.Now == nil {
 		options.Now = time.Now
 	}
