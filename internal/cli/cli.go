@@ -24,6 +24,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 			serveCommand(),
 			demoCommand(),
 			tokenCommand(),
+			importCommand(),
 		},
 		// Errors are printed below, once, and nothing in here ends the process.
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},

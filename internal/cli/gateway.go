@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/souk-gateway/souk/internal/auth"
+)
+
+// gatewayFlags are what findGateway reads.
+func gatewayFlags() []cli.Flag {
+	return slices.Concat([]cli.Flag{
+		setting("url", "", "call the gateway at `URL`; needs --token"),
+		setting("token", "", "a service's `TOKEN`, as souk token --service prints it"),
+		setting("listen", defaultListen, "without --url, call the gateway at `HOST:PORT`"),
+	}, keyFlags())
+}
+
+// remoteGateway is a running gateway, and the means to call it as a service.
+type remoteGateway struct {
+	endpoint, token string
+	http            *http.Client
+}
+
+// findGateway signs a token only for the local gateway: any other could replay it here.
+func findGateway(command *cli.Command) (g remoteGateway, err error) {
+	transport := &http.Transport{ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16}
+	g.http = &http.Client{
+		Transport: transport, Timeout: time.Minute,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	g.token = strings.TrimPrefix(strings.TrimSpace(option(command, "token")), "Bearer ")
+
+	if option(command, "url") == "" {
+		g.endpoint = localURL(option(command, "listen")) + "/graphql"
+		if g.token == "" {
+			g.token, err = localServiceToken(command)
+		}
+		return g, err
+	}
+	endpoint, err := url.Parse(option(command, "url"))
+	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+		return g, errors.New("--url must be like https://shop.example/graphql")
+	}
+	if g.token == "" {
+		return g, errors.New("--url needs --token (or SOUK_TOKEN): print one with souk token --service NAME where that gateway's key is")
+	}
+	if strings.Trim(endpoint.Path, "/") == "" {
+		endpoint.Path = "/graphql"
+	}
+	g.endpoint, transport.Proxy = endpoint.String(), http.ProxyFromEnvironment
+	return g, nil
+}
+
+func localServiceToken(command *cli.Command) (string, error) {
+	// signingKey would make a new key, which no running gateway knows.
+	if dir := option(command, "data-dir"); option(command, "jwt-secret") == "" && option(command, "redis-url") == "" {
+		if _, err := os.Stat(filepath.Join(dir, auth.SecretFile)); errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("%s has no signing key: start souk in this folder, or give --data-dir, or --url and --token", dir)
+		}
+	}
+	key, err := signingKey(command)
+	if err != nil {
+		return "", err
+	}
+	return sign(key, auth.Service, "cli", defaultTokenLifetime)
+}

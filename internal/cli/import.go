@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
+
+	"github.com/souk-gateway/souk/internal/client"
+	"github.com/souk-gateway/souk/internal/importer"
+)
+
+func importCommand() *cli.Command {
+	command := &cli.Command{Name: "import", Usage: "load a CSV, TSV, xlsx or JSON Lines file through a running gateway"}
+	var kinds []string
+	for _, kind := range importer.Kinds {
+		kinds = append(kinds, kind.Name)
+		command.Commands = append(command.Commands, &cli.Command{
+			Name: kind.Name, Usage: kind.Usage, ArgsUsage: "FILE (or - for standard input)",
+			Description: "Fields: " + strings.Join(kind.Fields(), ", "),
+			Flags:       append(importFlags(), gatewayFlags()...),
+			Action:      func(ctx context.Context, command *cli.Command) error { return runImport(ctx, command, kind) },
+
+			DisableSliceFlagSeparator: true, // a column's name may have a comma
+		})
+	}
+	command.Action = func(ctx context.Context, command *cli.Command) error {
+		return usageError(ctx, command, fmt.Errorf("say what to import: %s", strings.Join(kinds, " or ")), false)
+	}
+	return command
+}
+
+func importFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "map", Usage: "read a field from a column, as `FIELD=COLUMN`"},
+		&cli.StringFlag{Name: "supplier", Usage: "the supplier's `ID` for rows that name none"},
+		&cli.BoolFlag{Name: "dry-run", Usage: "check the file, and write nothing"},
+		&cli.BoolFlag{Name: "skip-invalid", Usage: "import the valid rows even if others are not"},
+		&cli.StringFlag{Name: "encoding", Usage: "the `NAME` of the file's encoding, such as gb18030, if it is not UTF-8"},
+		&cli.StringFlag{Name: "decimal", Usage: "the decimal `MARK`: point or comma"},
+		&cli.StringFlag{Name: "date-order", Usage: "the `ORDER` of a date's parts: dmy, mdy or ymd"},
+		&cli.StringFlag{Name: "ids", Usage: "read IDs like 42.0 and 1,001 as `KIND`: text or number"},
+		&cli.StringFlag{Name: "sheet", Usage: "the worksheet's `NAME`"},
+	}
+}
+
+func runImport(ctx context.Context, command *cli.Command, kind *importer.Kind) error {
+	if command.NArg() != 1 {
+		return usageError(ctx, command, errors.New("name one file, or - for standard input"), false)
+	}
+	gateway, err := findGateway(command)
+	if err != nil {
+		return err
+	}
+	defer gateway.http.CloseIdleConnections()
+	root := command.Root()
+	file, release, err := openRewindable(ctx, command.Args().First(), root.Reader)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	options := importer.Options{
+		Map: command.StringSlice("map"), Supplier: command.String("supplier"),
+		Encoding: command.String("encoding"), Sheet: command.String("sheet"),
+		Decimal: command.String("decimal"), DateOrder: command.String("date-order"), IDs: command.String("ids"),
+		DryRun: command.Bool("dry-run"), SkipInvalid: command.Bool("skip-invalid"),
+	}
+	if stderr, ok := root.ErrWriter.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
+		options.Progress = stderr
+	}
+	report, err := importer.Run(ctx, client.New(gateway.endpoint, gateway.token, gateway.http), kind, file, options)
+	if err != nil {
+		return err
+	}
+	if report.Skipped.Count > 0 {
+		_, _ = fmt.Fprintln(root.ErrWriter, report.Skipped)
+	}
+	for _, note := range report.Notes {
+		_, _ = fmt.Fprintln(root.ErrWriter, note)
+	}
+	_, err = fmt.Fprintln(root.Writer, report.Summary)
+	return err
+}
+
+// openRewindable opens a file that can be read twice. A pipe is first copied to a private temporary file.
+func openRewindable(ctx context.Context, path string, source io.Reader) (_ io.ReadSeeker, release func(), err error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		info, err := file.Stat()
+		if err == nil && info.Mode().IsRegular() {
+			return file, func() { _ = file.Close() }, nil
+		}
+		defer file.Close()
+		if err == nil && info.IsDir() {
+			return nil, nil, fmt.Errorf("%s is a folder: name a file", path)
+		}
+		source = file
+	}
+
+	spool, err := os.CreateTemp("", "souk-import-")
+	if err != nil {
+		return nil, nil, err
+	}
+	release = func() { _, _ = spool.Close(), os.Remove(spool.Name()) }
+	copied := make(chan error, 1)
+	go func() { // a read from a terminal or a pipe cannot be interrupted
+		_, err := io.Copy(spool, source)
+		copied <- err
+	}()
+	select {
+	case err = <-copied:
+	case <-ctx.Done():
+		err = ctx.Err()
+	}
+	if err != nil {
+		release()
+		return nil, nil, err
+	}
+	return spool, release, nil
+}
