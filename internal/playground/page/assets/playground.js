@@ -60,11 +60,24 @@ async function post(params, headers) {
   return response.json();
 }
 
+// Returns the operation to run, or undefined if the text does not parse. Just after a change
+// of tab or an edit, GraphiQL still gives the name of the operation that was there before.
+function operationIn({ query, operationName }) {
+  const { getOperationAST, parse } = GraphiQL.GraphQL;
+  try {
+    const parsed = parse(query);
+    return getOperationAST(parsed, operationName) ?? getOperationAST(parsed);
+  } catch {
+    return undefined;
+  }
+}
+
 // A fetcher may also return an async iterable, which GraphiQL shows as a subscription.
 function fetcherFor(token) {
   return async (params, options) => {
     const headers = headersFor(token, options?.headers);
-    const result = await post(params, headers);
+    const operation = operationIn(params);
+    const result = await post({ ...params, operationName: operation?.name?.value }, headers);
     const refused = result.errors?.some((error) => error.extensions?.code === "UNAUTHENTICATED");
     if (refused && headers.get("Authorization") === `Bearer ${sessionStorage.getItem(tokenKey)}`) {
       signOut("Your token has expired or is not for this gateway.");
