@@ -52,7 +52,7 @@ func NewAuthenticator(opts Options) (*Authenticator, error) {
 	verified, err := otter.New(&otter.Options[string, *grant]{
 		MaximumWeight: cacheBytes,
 		Weigher: func(token string, _ *grant) uint32 {
-			return uint32(len(token)) + entryBytes //nolint:gosec // At most maxTokenBytes.
+			return uint32(len(token)) + entryBytes
 		},
 	})
 	if err != nil {

@@ -37,7 +37,7 @@ func LoadOrCreateSecret(dir string) ([]byte, error) {
 }
 
 func readSecret(path string) ([]byte, error) {
-	text, err := os.ReadFile(path) //nolint:gosec // The operator chooses the folder.
+	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("read the signing key: %w", err)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Tab is an example that the page opens on: one named operation that needs no variables,
-// and that the demo's user can run.
+// and that the demo's user can run. Lines of up to 51 characters fit the editor on a laptop.
 type Tab struct {
 	// Name is the file's, so "buy-again" for tabs/01-buy-again.graphql.
 	Name  string `json:"name"`
