@@ -81,6 +81,7 @@ linters:
             - { pkg: github.com/souk-gateway/souk/store/nearby, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/profile, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/redpacket, desc: *capability }
+            - { pkg: github.com/souk-gateway/souk/store/revocation, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/search, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/seen, desc: *capability }
         graph-is-below-resolvers:

@@ -106,6 +106,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Mutation().UpdateProfile(ctx, args["input"].(UpdateProfileInput))
 				},
 			},
+			"revokeTokens": {
+				Arguments: ec.field_Mutation_revokeTokens_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().RevokeTokens(ctx, args["input"].(UserInput))
+				},
+			},
 			"upsertProducts": {
 				Arguments: ec.field_Mutation_upsertProducts_args,
 				Waits:     true,

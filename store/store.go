@@ -13,6 +13,7 @@ import (
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/profile"
+	"github.com/souk-gateway/souk/store/revocation"
 )
 
 // Options says where a shop's data lives, and how to read it.
@@ -30,6 +31,8 @@ type Store struct {
 	TimeZone *time.Location
 	// Products is where every capability reads products.
 	Products product.Source
+	// Revocations says which users' tokens are refused.
+	Revocations *revocation.Store
 
 	Profiles *profile.Store
 	Catalog  *catalog.Store
@@ -59,6 +62,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 }
 
 func (s *Store) wire() {
+	s.Revocations = revocation.New(s.DB)
 	s.Profiles = profile.New(s.DB)
 
 	s.Catalog = catalog.New(s.DB, s.Currency)

@@ -3,11 +3,10 @@ package app
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"net/http"
 	"sync/atomic"
 
-	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/engine"
 	"github.com/souk-gateway/souk/internal/playground"
 	"github.com/souk-gateway/souk/internal/transport"
@@ -32,13 +31,13 @@ type App struct {
 
 // New opens the store and wires everything to it.
 func New(ctx context.Context, config Config) (*App, error) {
-	authenticator, err := auth.NewAuthenticator(auth.Options{Secret: config.JWTSecret, Now: config.Store.Now})
-	if err != nil {
-		return nil, fmt.Errorf("SOUK_JWT_SECRET: %w", err)
-	}
 	shop, err := store.Open(ctx, config.Store)
 	if err != nil {
 		return nil, err
+	}
+	authenticator, err := newAuthenticator(config, shop)
+	if err != nil {
+		return nil, errors.Join(err, shop.Close())
 	}
 
 	a := &App{Store: shop, config: config, routes: http.NewServeMux()}

@@ -84,11 +84,12 @@ func (g *Gateway) With(header, value string) Caller {
 	return caller
 }
 
-// RoundTrips returns how often f waited for Redis.
+// RoundTrips returns how often f waited for Redis, apart from checking new callers' tokens.
 func (g *Gateway) RoundTrips(f func()) int64 {
-	before := g.Store.DB.RoundTrips()
+	count := func() int64 { return g.Store.DB.RoundTrips() - g.Store.Revocations.RoundTrips() }
+	before := count()
 	f()
-	return g.Store.DB.RoundTrips() - before
+	return count() - before
 }
 
 // RunChores does the background work once.

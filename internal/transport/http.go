@@ -89,9 +89,12 @@ func (h *Handler) answer(w http.ResponseWriter, r *http.Request, buffer *bytes.B
 		return nil, refused
 	}
 	caller, err := h.Authenticator.Identify(r.Context(), r.Header.Get("Authorization"), r.Header.Get(GuestHeader))
-	if err != nil {
+	if errors.Is(err, auth.ErrUnauthenticated) {
 		w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 		return nil, &refusal{status: http.StatusUnauthorized, errs: gqlerror.List{coded.Present(err)}}
+	}
+	if err != nil { // the token may be good, so the client must not throw it away
+		return nil, &refusal{status: http.StatusServiceUnavailable, errs: gqlerror.List{coded.Present(err)}}
 	}
 	ctx := auth.WithCaller(r.Context(), caller)
 

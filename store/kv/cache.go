@@ -66,6 +66,9 @@ func (c *Cache[V]) drop(keys []string) {
 
 // Get returns one value.
 func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
+	if entry, ok := c.entries.Load().GetIfPresent(key); ok && entry.expires > c.db.Now().UnixMilli() {
+		return entry.value, nil // without the lists that GetAll allocates
+	}
 	values, err := c.GetAll(ctx, []string{key})
 	return values[0], ErrorAt(err, 0)
 }

@@ -1,0 +1,95 @@
+// Package revocation remembers up to when each user's tokens are refused.
+package revocation
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+// Topic names revocations. Its keys are user IDs.
+const Topic = "revocation"
+
+// cacheBytes holds about 200,000 active users.
+const cacheBytes = 32 << 20
+
+//go:embed revoke.lua
+var revokeLua string
+
+var revokeScript = kv.NewScript(revokeLua)
+
+// markerSpace is named by a hash, so that a marker can outlive an erased user without keeping the ID.
+func markerSpace(db *kv.DB, userID string) kv.Space {
+	sum := sha256.Sum256([]byte(userID))
+	return db.Space("revoked", hex.EncodeToString(sum[:]))
+}
+
+// markerKey holds the Unix second of the latest revocation. It never expires, since tokens may last any time.
+func markerKey(marker kv.Space) kv.Key { return marker.Key("tokens") }
+
+// Store holds the markers.
+type Store struct {
+	db *kv.DB
+	// markers has 0 for a user whose tokens were never revoked.
+	markers    *kv.Cache[int64]
+	roundTrips atomic.Int64
+}
+
+// New returns the revocations in db.
+func New(db *kv.DB) *Store {
+	s := &Store{db: db}
+	s.markers = kv.NewCache(db, kv.CacheOptions[int64]{
+		Topic: Topic, Lifetime: kv.Backstop, MaxBytes: cacheBytes, Size: func(int64) int { return 0 }, Load: s.load,
+	})
+	return s
+}
+
+// Revoke refuses what was issued to the user in this second or earlier.
+func (s *Store) Revoke(ctx context.Context, userID string) error {
+	marker := markerSpace(s.db, userID)
+	_, err := s.db.Run(ctx, kv.Call{
+		Script: revokeScript, Space: marker, Keys: []kv.Key{markerKey(marker)}, Change: kv.Changed(Topic, userID),
+	})
+	return err
+}
+
+// Revoked reports whether what was issued to the user at that time is refused. The zero time precedes any revocation.
+func (s *Store) Revoked(ctx context.Context, userID string, issuedAt time.Time) (bool, error) {
+	through, err := s.markers.Get(ctx, userID)
+	return through != 0 && issuedAt.Unix() <= through, err
+}
+
+// RoundTrips is the part of the DB's round trips that read markers.
+func (s *Store) RoundTrips() int64 { return s.roundTrips.Load() }
+
+func (s *Store) load(ctx context.Context, userIDs []string) ([]int64, error) {
+	batch := s.db.Batch()
+	reads := make([]*redis.StringCmd, len(userIDs))
+	for i, id := range userIDs {
+		reads[i] = batch.String("get", markerKey(markerSpace(s.db, id)))
+	}
+	s.roundTrips.Add(1)
+	err := batch.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	markers := make([]int64, len(userIDs))
+	for i, read := range reads {
+		if read.Val() == "" {
+			continue
+		}
+		if markers[i], err = strconv.ParseInt(read.Val(), 10, 64); err != nil {
+			return nil, fmt.Errorf("read a revocation: %w", err)
+		}
+	}
+	return markers, nil
+}
