@@ -42,8 +42,16 @@ models:
       purchaseHistory: *batch
       recentSuppliers: *batch
       # Follows
-
+      following: *batch
+      followers: *batch
+      friends: *batch
+      commonFollowing: *batch
+      followSuggestions: *batch
+      viewerFollows: *batch
+      followsViewer: *batch
       # Feed
+      posts: *batch
+      feed: *batch
 
       # Likes and comments
 
@@ -80,9 +88,21 @@ models:
   RecordPurchaseInput: {model: github.com/souk-gateway/souk/store/history.Order}
   PurchaseItemInput: {model: github.com/souk-gateway/souk/store/history.Item}
 
-  # Follows
-
   # Feed
+  Feed:
+    model: github.com/souk-gateway/souk/store/feed.Feed
+    fields: {publishers: *batch, timeline: *batch}
+  FeedEntry:
+    model: github.com/souk-gateway/souk/store/feed.Entry
+    fields: {unreadCount: *batch}
+  FeedEntryConnection: {model: github.com/souk-gateway/souk/store/feed.EntryPage}
+  FeedEntryEdge: {model: github.com/souk-gateway/souk/store/feed.EntryEdge}
+  PostConnection: {model: github.com/souk-gateway/souk/store/post.Page}
+  PostEdge: {model: github.com/souk-gateway/souk/store/post.Edge}
+  Post:
+    model: github.com/souk-gateway/souk/store/post.Post
+    fields:
+      products: *batch
 
   # Likes and comments
 

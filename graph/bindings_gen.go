@@ -10,9 +10,11 @@ import (
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/history"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/user"
 )
@@ -93,6 +95,48 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"DeletePayload": {GoType: reflect.TypeFor[DeletePayload](), Fields: map[string]render.Field{
 			"deletedId":  {GoName: "DeletedID"},
 			"userErrors": {GoName: "UserErrors"},
+		}},
+		"Feed": {GoType: reflect.TypeFor[feed.Feed](), Fields: map[string]render.Field{
+			"id": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*feed.Feed).ID(), nil
+				},
+			},
+			"publishers": {
+				Arguments: ec.field_Feed_publishers_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Feed().Publishers(ctx, render.Parents[*feed.Feed](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"timeline": {
+				Arguments: ec.field_Feed_timeline_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Feed().Timeline(ctx, render.Parents[*feed.Feed](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+		}},
+		"FeedEntry": {GoType: reflect.TypeFor[feed.Entry](), Fields: map[string]render.Field{
+			"publisher":  {GoName: "Publisher"},
+			"latestPost": {GoName: "LatestPost"},
+			"unreadCount": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.FeedEntry().UnreadCount(ctx, render.Parents[*feed.Entry](parents))
+				},
+			},
+		}},
+		"FeedEntryConnection": {GoType: reflect.TypeFor[kv.Page[feed.Entry]](), Fields: map[string]render.Field{
+			"totalCount": {GoName: "TotalCount"},
+			"nodes":      {GoName: "Nodes"},
+			"edges": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*kv.Page[feed.Entry]).Edges(), nil
+				},
+			},
+			"pageInfo": {GoName: "PageInfo"},
+		}},
+		"FeedEntryEdge": {GoType: reflect.TypeFor[kv.Edge[feed.Entry]](), Fields: map[string]render.Field{
+			"cursor": {GoName: "Cursor"},
+			"node":   {GoName: "Node"},
 		}},
 		"Money": {GoType: reflect.TypeFor[money.Money](), Fields: map[string]render.Field{
 			"amount":       {GoName: "Amount"},
@@ -176,6 +220,41 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Mutation().ForgetPurchases(ctx, args["input"].(ForgetPurchasesInput))
 				},
 			},
+			"follow": {
+				Arguments: ec.field_Mutation_follow_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().Follow(ctx, args["input"].(FollowInput))
+				},
+			},
+			"unfollow": {
+				Arguments: ec.field_Mutation_unfollow_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().Unfollow(ctx, args["input"].(FollowInput))
+				},
+			},
+			"publishPost": {
+				Arguments: ec.field_Mutation_publishPost_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().PublishPost(ctx, args["input"].(PublishPostInput))
+				},
+			},
+			"deletePost": {
+				Arguments: ec.field_Mutation_deletePost_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().DeletePost(ctx, args["input"].(DeletePostInput))
+				},
+			},
+			"markFeedRead": {
+				Arguments: ec.field_Mutation_markFeedRead_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().MarkFeedRead(ctx, args["input"].(MarkFeedReadInput))
+				},
+			},
 		}},
 		"PageInfo": {GoType: reflect.TypeFor[kv.PageInfo](), Fields: map[string]render.Field{
 			"hasNextPage":     {GoName: "HasNextPage"},
@@ -190,6 +269,41 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return parent.(*kv.PageInfo).EndCursor(), nil
 				},
 			},
+		}},
+		"Post": {GoType: reflect.TypeFor[post.Post](), Fields: map[string]render.Field{
+			"id": {GoName: "ID"},
+			"author": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*post.Post).Author(), nil
+				},
+			},
+			"title":       {GoName: "Title"},
+			"body":        {GoName: "Body"},
+			"url":         {GoName: "URL"},
+			"publishedAt": {GoName: "PublishedAt"},
+			"products": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Post().Products(ctx, render.Parents[*post.Post](parents))
+				},
+			},
+		}},
+		"PostConnection": {GoType: reflect.TypeFor[kv.Page[*post.Post]](), Fields: map[string]render.Field{
+			"totalCount": {GoName: "TotalCount"},
+			"nodes":      {GoName: "Nodes"},
+			"edges": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*kv.Page[*post.Post]).Edges(), nil
+				},
+			},
+			"pageInfo": {GoName: "PageInfo"},
+		}},
+		"PostEdge": {GoType: reflect.TypeFor[kv.Edge[*post.Post]](), Fields: map[string]render.Field{
+			"cursor": {GoName: "Cursor"},
+			"node":   {GoName: "Node"},
+		}},
+		"PostPayload": {GoType: reflect.TypeFor[PostPayload](), Fields: map[string]render.Field{
+			"post":       {GoName: "Post"},
+			"userErrors": {GoName: "UserErrors"},
 		}},
 		"Product": {GoType: reflect.TypeFor[product.Product](), Fields: map[string]render.Field{
 			"id": {
@@ -274,6 +388,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Query().Products(ctx, args["skus"].([]string))
 				},
 			},
+			"post": {
+				Arguments: ec.field_Query_post_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().Post(ctx, args["id"].(string))
+				},
+			},
 			"__type": {
 				Arguments: ec.field_Query___type_args,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
@@ -331,6 +452,57 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Arguments: ec.field_User_recentSuppliers_args,
 				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
 					return resolvers.User().RecentSuppliers(ctx, render.Parents[*user.User](parents), args["first"].(int))
+				},
+			},
+			"following": {
+				Arguments: ec.field_User_following_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Following(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"followers": {
+				Arguments: ec.field_User_followers_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Followers(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"friends": {
+				Arguments: ec.field_User_friends_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Friends(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"commonFollowing": {
+				Arguments: ec.field_User_commonFollowing_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().CommonFollowing(ctx, render.Parents[*user.User](parents), args["with"].(string), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"followSuggestions": {
+				Arguments: ec.field_User_followSuggestions_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().FollowSuggestions(ctx, render.Parents[*user.User](parents), args["from"].(string), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"viewerFollows": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().ViewerFollows(ctx, render.Parents[*user.User](parents))
+				},
+			},
+			"followsViewer": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().FollowsViewer(ctx, render.Parents[*user.User](parents))
+				},
+			},
+			"posts": {
+				Arguments: ec.field_User_posts_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Posts(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"feed": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Feed(ctx, render.Parents[*user.User](parents))
 				},
 			},
 		}},

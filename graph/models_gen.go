@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/catalog"
 	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/user"
 )
 
@@ -31,8 +33,17 @@ type DeletePayload struct {
 	UserErrors []check.Refusal `json:"userErrors"`
 }
 
+type DeletePostInput struct {
+	ID string `json:"id"`
+}
+
 type DeleteProductsInput struct {
 	Skus []string `json:"skus"`
+}
+
+type FollowInput struct {
+	UserID   *string `json:"userId,omitempty"`
+	TargetID string  `json:"targetId"`
 }
 
 type ForgetPurchasesInput struct {
@@ -41,14 +52,36 @@ type ForgetPurchasesInput struct {
 	Skus       []string `json:"skus"`
 }
 
+type MarkFeedReadInput struct {
+	UserID *string `json:"userId,omitempty"`
+	// Left out, all of them. Naming one who is not followed changes nothing.
+	PublisherID *string `json:"publisherId,omitempty"`
+	// Marks posts published up to this time. Defaults to now, as does a later time. What is read stays read.
+	Through *time.Time `json:"through,omitempty"`
+}
+
 type MergeGuestCartInput struct {
 	UserID      *string `json:"userId,omitempty"`
 	GuestSecret string  `json:"guestSecret"`
 }
 
+type PostPayload struct {
+	Post       *post.Post      `json:"post,omitempty"`
+	UserErrors []check.Refusal `json:"userErrors"`
+}
+
 type ProductsPayload struct {
 	Count      int             `json:"count"`
 	UserErrors []check.Refusal `json:"userErrors"`
+}
+
+type PublishPostInput struct {
+	UserID         *string  `json:"userId,omitempty"`
+	Title          string   `json:"title"`
+	Body           *string  `json:"body,omitempty"`
+	URL            *string  `json:"url,omitempty"`
+	Skus           []string `json:"skus"`
+	IdempotencyKey *string  `json:"idempotencyKey,omitempty"`
 }
 
 type RecordPurchasePayload struct {

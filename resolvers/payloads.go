@@ -39,3 +39,12 @@ func changeUser(ctx context.Context, named *string, change func(userID string) e
 	}
 	return userPayload(userID, err)
 }
+
+// deletePayload reports a deletion's outcome, with the ID unless it was refused.
+func deletePayload(id string, err error) (*graph.DeletePayload, error) {
+	if err == nil {
+		return &graph.DeletePayload{DeletedID: &id}, nil
+	}
+	refusals, err := userErrors(err)
+	return &graph.DeletePayload{UserErrors: refusals}, err
+}

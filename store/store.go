@@ -8,6 +8,8 @@ import (
 
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/catalog"
+	"github.com/souk-gateway/souk/store/feed"
+	"github.com/souk-gateway/souk/store/follow"
 	"github.com/souk-gateway/souk/store/history"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
@@ -38,6 +40,8 @@ type Store struct {
 	Catalog  *catalog.Store
 	Carts    *cart.Store
 	History  *history.Store
+	Follows  *follow.Store
+	Feeds    *feed.Store
 
 	link link
 }
@@ -70,6 +74,11 @@ func (s *Store) wire() {
 
 	s.Carts = cart.New(s.DB, s.Products, s.Currency)
 	s.History = history.New(s.DB, s.Products, s.Carts)
+
+	s.Follows = follow.New(s.DB)
+	s.Feeds = feed.New(s.DB, s.Follows, s.Products, func(postID string) kv.Call {
+		return kv.Call{Script: kv.NewScript(`return { 'ok' }`), Space: s.DB.Space("post", postID)} // nothing else refers to a post
+	})
 }
 
 // Close ends the background work and the connections.

@@ -44,7 +44,7 @@ type cached[V any] struct {
 func NewCache[V any](db *DB, options CacheOptions[V]) *Cache[V] {
 	c := &Cache[V]{db: db, options: options}
 	c.flush()
-	db.Listen(options.Topic, Listener{Changed: c.drop, Missed: c.flush})
+	db.Listen(options.Topic, Listener{Changed: c.Drop, Missed: c.flush})
 	return c
 }
 
@@ -57,7 +57,8 @@ func (c *Cache[V]) flush() {
 	}))
 }
 
-func (c *Cache[V]) drop(keys []string) {
+// Drop forgets keys that are known to have changed.
+func (c *Cache[V]) Drop(keys []string) {
 	entries := c.entries.Load()
 	for _, key := range keys {
 		entries.Invalidate(key)

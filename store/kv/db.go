@@ -42,6 +42,7 @@ type DB struct {
 	chores  []chore
 
 	roundTrips atomic.Int64
+	lastMicros atomic.Int64 // of NextRank
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }

@@ -54,3 +54,11 @@ func recoverInto(err *error) {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 	}
 }
+
+// Whole turns an error that came with a list into one that concerns all of it, for results that combine the items.
+func Whole(err error) error {
+	if items, ok := errors.AsType[ItemErrors](err); ok {
+		return items.Unwrap()
+	}
+	return err
+}

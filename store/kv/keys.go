@@ -3,6 +3,7 @@ package kv
 import (
 	"fmt"
 	"hash/crc32"
+	"strconv"
 	"strings"
 )
 
@@ -43,6 +44,18 @@ func shardSpaces(prefix string) []Space {
 
 // Shard returns the space that s shares with every other owner under its hash tag.
 func (s Space) Shard() Space { return Space{shard: s.shard} }
+
+// Tag names the space's shard, which about one owner in a thousand shares.
+func (s Space) Tag() string { return s.shard[len(s.shard)-len("000}") : len(s.shard)-len("}")] }
+
+// Tagged returns the shard that a Tag names.
+func (db *DB) Tagged(tag string) (shard Space, ok bool) {
+	number, err := strconv.ParseUint(tag, 16, 16)
+	if err != nil || number >= shardCount {
+		return Space{}, false
+	}
+	return db.shards[number], true
+}
 
 // Key returns the key with a fixed name.
 func (s Space) Key(name string) Key { return Key{s.shard + s.owner + ":" + name, s.shard} }

@@ -16,7 +16,8 @@ var ListLua string
 const (
 	// rankOrigin is what ranks count down from: above any time in microseconds, and exact in Lua's numbers.
 	rankOrigin = 9e15
-	rankDigits = 16
+	// RankDigits is the length of every rank.
+	RankDigits = 16
 )
 
 // An Entry is a member of a list: a sorted set whose scores are all zero, so that members sort by
@@ -39,6 +40,20 @@ func Rank(at time.Time, step int) string {
 	return strconv.FormatInt(rankOrigin-(at.UnixMilli()*1000+int64(step)), 10)
 }
 
+// NextRank returns a rank for the present that comes before those this instance has already given out,
+// so that events in different lists keep their order within a millisecond.
+func (db *DB) NextRank() string {
+	for {
+		last, micros := db.lastMicros.Load(), db.options.Now().UnixMicro()
+		if micros <= last && last-micros < time.Second.Microseconds() { // a clock that was set back further is believed
+			micros = last + 1
+		}
+		if db.lastMicros.CompareAndSwap(last, micros) {
+			return strconv.FormatInt(rankOrigin-micros, 10)
+		}
+	}
+}
+
 // NewEntry makes an entry.
 func NewEntry(rank, id, data string) Entry { return Entry(rank + ListID(id) + "\x00" + data) }
 
@@ -46,7 +61,7 @@ func NewEntry(rank, id, data string) Entry { return Entry(rank + ListID(id) + "\
 func (e Entry) Position() string { return string(e[:strings.IndexByte(string(e), 0)]) }
 
 // Rank returns the entry's rank.
-func (e Entry) Rank() string { return string(e[:rankDigits]) }
+func (e Entry) Rank() string { return string(e[:RankDigits]) }
 
 // Time returns the instant that the entry's rank stands for.
 func (e Entry) Time() time.Time {
@@ -56,7 +71,7 @@ func (e Entry) Time() time.Time {
 
 // ID returns the ID of the entry's item.
 func (e Entry) ID() string {
-	id := e.Position()[rankDigits:]
+	id := e.Position()[RankDigits:]
 	if strings.IndexByte(id, 1) < 0 {
 		return id
 	}

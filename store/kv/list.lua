@@ -13,8 +13,9 @@ function list.data(entry) return string.sub(entry, string.find(entry, '\0', 17, 
 function list.newest(key) return redis.call('ZRANGE', key, 0, 0)[1] end
 
 -- Makes an entry for the present that comes before all others, even within one millisecond.
-function list.next(key, id, data)
-  local rank, newest = 9e15 - now * 1000, list.newest(key)
+-- present, if given, is from NextRank.
+function list.next(key, id, data, present)
+  local rank, newest = present and tonumber(present) or 9e15 - now * 1000, list.newest(key)
   if newest then rank = math.min(rank, list.rank(newest) - 1) end
   return digits(rank) .. id .. '\0' .. (data or '')
 end

@@ -1,0 +1,39 @@
+package follow
+
+import (
+	"context"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+// eraseStep is how many follows of each direction end in one pipeline.
+const eraseStep = 100
+
+// Erase ends every follow by or of a user, and drops the read marks. It can be repeated and resumed.
+func (s *Store) Erase(ctx context.Context, userID string) error {
+	// A follow that is still in an outbox is not among the followers yet.
+	if err := s.db.SweepOutboxes(ctx); err != nil {
+		return err
+	}
+	owner := s.db.User(userID)
+	for {
+		read := s.db.Batch()
+		following := read.Strings("zrange", followingKey(owner), 0, eraseStep-1)
+		followers := read.Strings("zrange", followersKey(owner), 0, eraseStep-1)
+		read.Int("hdel", marksKey(owner), everyone)
+		if err := read.Run(ctx); err != nil || len(following.Val())+len(followers.Val()) == 0 {
+			return err
+		}
+
+		write := s.db.Batch()
+		for _, entry := range following.Val() {
+			write.Script(s.change(unfollowScript, userID, kv.Entry(entry).ID()))
+		}
+		for _, entry := range followers.Val() {
+			write.Script(s.change(unfollowScript, kv.Entry(entry).ID(), userID))
+		}
+		if err := write.Run(ctx); err != nil {
+			return err
+		}
+	}
+}

@@ -1,0 +1,29 @@
+package follow
+
+import "github.com/souk-gateway/souk/store/kv"
+
+// The changes that this package announces. Their keys are the users who follow.
+const (
+	// Topic names changes to whom a user follows.
+	Topic = "following"
+	// ReadTopic names changes to how far a user has read.
+	ReadTopic = "read-marks"
+)
+
+// followingKey is a list of those whom the owner follows. It is the truth, which followersKey copies.
+func followingKey(owner kv.Space) kv.Key { return owner.Key("following") }
+
+// followingIndexKey is the index of followingKey.
+func followingIndexKey(owner kv.Space) kv.Key { return owner.Key("following-index") }
+
+// followersKey is a list of those who follow the owner.
+func followersKey(owner kv.Space) kv.Key { return owner.Key("followers") }
+
+// followersIndexKey is the index of followersKey.
+func followersIndexKey(owner kv.Space) kv.Key { return owner.Key("followers-index") }
+
+// marksKey is a hash of each followed user's list ID to the rank through which the owner has read them.
+// The field everyone holds a mark that applies to all.
+func marksKey(owner kv.Space) kv.Key { return owner.Key("read-marks") }
+
+const everyone = ""
