@@ -109,6 +109,13 @@ models:
   # Lottery
 
   # Hot lists
+  Date: {model: github.com/souk-gateway/souk/graph/scalar.Date}
+  HotList: {model: github.com/souk-gateway/souk/store/hotlist.List}
+  HotEntry:
+    model: github.com/souk-gateway/souk/store/hotlist.Entry
+    fields: {previousRank: *batch, product: *batch}
+  HitInput: {model: github.com/souk-gateway/souk/store/hotlist.Hit}
+  ConfigureHotListInput: {model: github.com/souk-gateway/souk/store/hotlist.Configuration}
 
   # Search
 

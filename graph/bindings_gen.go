@@ -12,6 +12,7 @@ import (
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/history"
+	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
@@ -138,6 +139,42 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"cursor": {GoName: "Cursor"},
 			"node":   {GoName: "Node"},
 		}},
+		"HotEntry": {GoType: reflect.TypeFor[hotlist.Entry](), Fields: map[string]render.Field{
+			"rank":  {GoName: "Rank"},
+			"item":  {GoName: "Item"},
+			"score": {GoName: "Score"},
+			"previousRank": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.HotEntry().PreviousRank(ctx, render.Parents[*hotlist.Entry](parents))
+				},
+			},
+			"product": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.HotEntry().Product(ctx, render.Parents[*hotlist.Entry](parents))
+				},
+			},
+		}},
+		"HotList": {GoType: reflect.TypeFor[hotlist.List](), Fields: map[string]render.Field{
+			"id":   {GoName: "ID"},
+			"name": {GoName: "Name"},
+			"from": {GoName: "From"},
+			"to":   {GoName: "To"},
+			"entries": {
+				Arguments: ec.field_HotList_entries_args,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*hotlist.List).Entries(args["first"].(int))
+				},
+			},
+			"entry": {
+				Arguments: ec.field_HotList_entry_args,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*hotlist.List).Entry(args["item"].(string))
+				},
+			},
+		}},
+		"HotListPayload": {GoType: reflect.TypeFor[HotListPayload](), Fields: map[string]render.Field{
+			"userErrors": {GoName: "UserErrors"},
+		}},
 		"Money": {GoType: reflect.TypeFor[money.Money](), Fields: map[string]render.Field{
 			"amount":       {GoName: "Amount"},
 			"currencyCode": {GoName: "CurrencyCode"},
@@ -253,6 +290,20 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Waits:     true,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
 					return resolvers.Mutation().MarkFeedRead(ctx, args["input"].(MarkFeedReadInput))
+				},
+			},
+			"recordHits": {
+				Arguments: ec.field_Mutation_recordHits_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().RecordHits(ctx, args["input"].(RecordHitsInput))
+				},
+			},
+			"configureHotList": {
+				Arguments: ec.field_Mutation_configureHotList_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().ConfigureHotList(ctx, args["input"].(hotlist.Configuration))
 				},
 			},
 		}},
@@ -393,6 +444,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Waits:     true,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
 					return resolvers.Query().Post(ctx, args["id"].(string))
+				},
+			},
+			"hotList": {
+				Arguments: ec.field_Query_hotList_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().HotList(ctx, args["name"].(string), args["days"].(int), args["endingOn"].(*hotlist.Date))
 				},
 			},
 			"__type": {

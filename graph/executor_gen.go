@@ -20,6 +20,7 @@ import (
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/history"
+	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
@@ -42,6 +43,7 @@ type ResolverRoot interface {
 	CartPayload() CartPayloadResolver
 	Feed() FeedResolver
 	FeedEntry() FeedEntryResolver
+	HotEntry() HotEntryResolver
 	Mutation() MutationResolver
 	Post() PostResolver
 	PurchasedItem() PurchasedItemResolver
@@ -71,6 +73,10 @@ type FeedResolver interface {
 type FeedEntryResolver interface {
 	UnreadCount(ctx context.Context, objs []*feed.Entry) ([]int, error)
 }
+type HotEntryResolver interface {
+	PreviousRank(ctx context.Context, objs []*hotlist.Entry) ([]*int, error)
+	Product(ctx context.Context, objs []*hotlist.Entry) ([]*product.Product, error)
+}
 type MutationResolver interface {
 	UpdateProfile(ctx context.Context, input UpdateProfileInput) (*UserPayload, error)
 	RevokeTokens(ctx context.Context, input UserInput) (*UserPayload, error)
@@ -88,6 +94,8 @@ type MutationResolver interface {
 	PublishPost(ctx context.Context, input PublishPostInput) (*PostPayload, error)
 	DeletePost(ctx context.Context, input DeletePostInput) (*DeletePayload, error)
 	MarkFeedRead(ctx context.Context, input MarkFeedReadInput) (*UserPayload, error)
+	RecordHits(ctx context.Context, input RecordHitsInput) (*HotListPayload, error)
+	ConfigureHotList(ctx context.Context, input hotlist.Configuration) (*HotListPayload, error)
 }
 type PostResolver interface {
 	Products(ctx context.Context, objs []*post.Post) ([][]*product.Product, error)
@@ -102,6 +110,7 @@ type QueryResolver interface {
 	Product(ctx context.Context, sku string) (*product.Product, error)
 	Products(ctx context.Context, skus []string) ([]*product.Product, error)
 	Post(ctx context.Context, id string) (*post.Post, error)
+	HotList(ctx context.Context, name string, days int, endingOn *hotlist.Date) (*hotlist.List, error)
 }
 type RecentSupplierResolver interface {
 	PurchaseHistory(ctx context.Context, objs []*history.RecentSupplier, first int, after *string) ([]*kv.Page[history.Purchase], error)
@@ -151,16 +160,19 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AttributeInput", ec.unmarshalInputAttributeInput),
 			graphql.NewInputUnmarshaler("CartLineInput", ec.unmarshalInputCartLineInput),
 			graphql.NewInputUnmarshaler("CartLineUpdateInput", ec.unmarshalInputCartLineUpdateInput),
+			graphql.NewInputUnmarshaler("ConfigureHotListInput", ec.unmarshalInputConfigureHotListInput),
 			graphql.NewInputUnmarshaler("DeletePostInput", ec.unmarshalInputDeletePostInput),
 			graphql.NewInputUnmarshaler("DeleteProductsInput", ec.unmarshalInputDeleteProductsInput),
 			graphql.NewInputUnmarshaler("FollowInput", ec.unmarshalInputFollowInput),
 			graphql.NewInputUnmarshaler("ForgetPurchasesInput", ec.unmarshalInputForgetPurchasesInput),
+			graphql.NewInputUnmarshaler("HitInput", ec.unmarshalInputHitInput),
 			graphql.NewInputUnmarshaler("MarkFeedReadInput", ec.unmarshalInputMarkFeedReadInput),
 			graphql.NewInputUnmarshaler("MergeGuestCartInput", ec.unmarshalInputMergeGuestCartInput),
 			graphql.NewInputUnmarshaler("ProductInput", ec.unmarshalInputProductInput),
 			graphql.NewInputUnmarshaler("PromotionInput", ec.unmarshalInputPromotionInput),
 			graphql.NewInputUnmarshaler("PublishPostInput", ec.unmarshalInputPublishPostInput),
 			graphql.NewInputUnmarshaler("PurchaseItemInput", ec.unmarshalInputPurchaseItemInput),
+			graphql.NewInputUnmarshaler("RecordHitsInput", ec.unmarshalInputRecordHitsInput),
 			graphql.NewInputUnmarshaler("RecordPurchaseInput", ec.unmarshalInputRecordPurchaseInput),
 			graphql.NewInputUnmarshaler("RemoveCartLinesInput", ec.unmarshalInputRemoveCartLinesInput),
 			graphql.NewInputUnmarshaler("UpdateCartLinesInput", ec.unmarshalInputUpdateCartLinesInput),
@@ -585,6 +597,61 @@ input MarkFeedReadInput {
 
 # ---------------------------------------------------------------- Hot lists
 
+"A calendar day in the shop's time zone, as YYYY-MM-DD."
+scalar Date
+
+extend type Query {
+  """
+  A ranking over 1 to 30 calendar days, ending today unless told otherwise. Days are kept for 60.
+  It may trail the latest hits by one second, or by ten when it spans several days.
+  Only services can read a list until it is made public.
+  """
+  hotList(name: String!, days: Int! = 1, endingOn: Date): HotList
+}
+
+extend type Mutation {
+  """
+  A service's hits count as given, and create the list. A user's count once per item and day, for 100
+  items a day at most, only on a list that is open to users, and may not set ` + "`" + `count` + "`" + ` or ` + "`" + `at` + "`" + `.
+  """
+  recordHits(input: RecordHitsInput!): HotListPayload @auth(requires: USER)
+  configureHotList(input: ConfigureHotListInput!): HotListPayload @auth(requires: SERVICE)
+}
+
+type HotList {
+  id: ID!
+  name: String!
+  from: Date!
+  to: Date!
+  "Highest score first. Equal scores share a rank (1, 2, 2, 4) and sort by item, ascending."
+  entries(first: Int! = 10): [HotEntry!]!
+  entry(item: String!): HotEntry
+}
+type HotEntry {
+  rank: Int!
+  item: String!
+  score: Float!
+  "The rank in the same window one day earlier."
+  previousRank: Int
+  "When the item is a SKU."
+  product: Product
+}
+type HotListPayload { userErrors: [UserError!]! }
+
+input RecordHitsInput { list: String!  hits: [HitInput!]!  at: DateTime  idempotencyKey: String }
+input HitInput { item: String!  count: Int! = 1 }
+"A field left out keeps its value."
+input ConfigureHotListInput {
+  list: String!
+  public: Boolean
+  openToUsers: Boolean
+  "Lower scores are not shown. Until set, 5 on a list that is open to users and 1 on others."
+  minScore: Int
+  "Hidden items are counted, but neither shown nor ranked. A list hides 10,000 at most."
+  hide: [String!]! = []
+  unhide: [String!]! = []
+}
+
 # ---------------------------------------------------------------- Search
 
 # ---------------------------------------------------------------- Nearby and shake
@@ -736,6 +803,48 @@ func (ec *executionContext) childFields_FeedEntryEdge(ctx context.Context, field
 		return ec.fieldContext_FeedEntryEdge_node(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FeedEntryEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_HotEntry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rank":
+		return ec.fieldContext_HotEntry_rank(ctx, field)
+	case "item":
+		return ec.fieldContext_HotEntry_item(ctx, field)
+	case "score":
+		return ec.fieldContext_HotEntry_score(ctx, field)
+	case "previousRank":
+		return ec.fieldContext_HotEntry_previousRank(ctx, field)
+	case "product":
+		return ec.fieldContext_HotEntry_product(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HotEntry", field.Name)
+}
+
+func (ec *executionContext) childFields_HotList(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_HotList_id(ctx, field)
+	case "name":
+		return ec.fieldContext_HotList_name(ctx, field)
+	case "from":
+		return ec.fieldContext_HotList_from(ctx, field)
+	case "to":
+		return ec.fieldContext_HotList_to(ctx, field)
+	case "entries":
+		return ec.fieldContext_HotList_entries(ctx, field)
+	case "entry":
+		return ec.fieldContext_HotList_entry(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HotList", field.Name)
+}
+
+func (ec *executionContext) childFields_HotListPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "userErrors":
+		return ec.fieldContext_HotListPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type HotListPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Money(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1198,6 +1307,34 @@ func (ec *executionContext) field_Feed_timeline_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_HotList_entries_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_HotList_entry_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "item",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["item"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_addCartLines_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -1218,6 +1355,20 @@ func (ec *executionContext) field_Mutation_clearCart_args(ctx context.Context, r
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (UserInput, error) {
 			return ec.unmarshalNUserInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐUserInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_configureHotList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (hotlist.Configuration, error) {
+			return ec.unmarshalNConfigureHotListInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐConfiguration(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1316,6 +1467,20 @@ func (ec *executionContext) field_Mutation_publishPost_args(ctx context.Context,
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (PublishPostInput, error) {
 			return ec.unmarshalNPublishPostInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐPublishPostInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_recordHits_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (RecordHitsInput, error) {
+			return ec.unmarshalNRecordHitsInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐRecordHitsInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1433,6 +1598,36 @@ func (ec *executionContext) field_Query___type_args(ctx context.Context, rawArgs
 		return nil, err
 	}
 	args["name"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_hotList_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "name",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["name"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "days",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["days"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "endingOn",
+		func(ctx context.Context, v any) (*hotlist.Date, error) {
+			return ec.unmarshalODate2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["endingOn"] = arg2
 	return args, nil
 }
 
@@ -2918,6 +3113,388 @@ func (ec *executionContext) fieldContext_FeedEntryEdge_node(_ context.Context, f
 	return fc, nil
 }
 
+func (ec *executionContext) _HotEntry_rank(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotEntry_rank(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Rank, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotEntry_rank(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotEntry", field, false, false, "Int")
+}
+
+func (ec *executionContext) _HotEntry_item(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotEntry_item(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Item, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotEntry_item(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotEntry", field, false, false, "String")
+}
+
+func (ec *executionContext) _HotEntry_score(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotEntry_score(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Score, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotEntry_score(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotEntry", field, false, false, "Float")
+}
+
+func (ec *executionContext) _HotEntry_previousRank(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotEntry_previousRank(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_HotEntry_previousRank(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HotEntry_previousRank(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotEntry", field, true, true, "Int")
+}
+func (ec *executionContext) resolveBatch_HotEntry_previousRank(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (any, error) {
+	resolver := ec.Resolvers.HotEntry()
+	if batch, ok := graphql.BatchParentsFor[*hotlist.Entry](ctx, "HotEntry"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.PreviousRank(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*int](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"HotEntry.previousRank",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.PreviousRank(ctx, []*hotlist.Entry{obj})
+	return graphql.ResolveBatchSingleResult[*int](
+		ctx,
+		results,
+		err,
+		"HotEntry.previousRank",
+	)
+}
+
+func (ec *executionContext) _HotEntry_product(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotEntry_product(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_HotEntry_product(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *product.Product) graphql.Marshaler {
+			return ec.marshalOProduct2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋproductᚐProduct(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HotEntry_product(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "HotEntry",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Product(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_HotEntry_product(ctx context.Context, field graphql.CollectedField, obj *hotlist.Entry) (any, error) {
+	resolver := ec.Resolvers.HotEntry()
+	if batch, ok := graphql.BatchParentsFor[*hotlist.Entry](ctx, "HotEntry"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Product(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*product.Product](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"HotEntry.product",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Product(ctx, []*hotlist.Entry{obj})
+	return graphql.ResolveBatchSingleResult[*product.Product](
+		ctx,
+		results,
+		err,
+		"HotEntry.product",
+	)
+}
+
+func (ec *executionContext) _HotList_id(ctx context.Context, field graphql.CollectedField, obj *hotlist.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotList_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotList_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotList", field, false, false, "ID")
+}
+
+func (ec *executionContext) _HotList_name(ctx context.Context, field graphql.CollectedField, obj *hotlist.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotList_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotList_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotList", field, false, false, "String")
+}
+
+func (ec *executionContext) _HotList_from(ctx context.Context, field graphql.CollectedField, obj *hotlist.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotList_from(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.From, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v hotlist.Date) graphql.Marshaler {
+			return ec.marshalNDate2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotList_from(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotList", field, false, false, "Date")
+}
+
+func (ec *executionContext) _HotList_to(ctx context.Context, field graphql.CollectedField, obj *hotlist.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotList_to(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.To, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v hotlist.Date) graphql.Marshaler {
+			return ec.marshalNDate2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotList_to(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("HotList", field, false, false, "Date")
+}
+
+func (ec *executionContext) _HotList_entries(ctx context.Context, field graphql.CollectedField, obj *hotlist.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotList_entries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Entries(fc.Args["first"].(int))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []hotlist.Entry) graphql.Marshaler {
+			return ec.marshalNHotEntry2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐEntryᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotList_entries(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "HotList",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HotEntry(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_HotList_entries_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _HotList_entry(ctx context.Context, field graphql.CollectedField, obj *hotlist.List) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotList_entry(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return obj.Entry(fc.Args["item"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *hotlist.Entry) graphql.Marshaler {
+			return ec.marshalOHotEntry2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐEntry(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_HotList_entry(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "HotList",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HotEntry(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_HotList_entry_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _HotListPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *HotListPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_HotListPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []check.Refusal) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋcheckᚐRefusalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_HotListPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "HotListPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Money_amount(ctx context.Context, field graphql.CollectedField, obj *money.Money) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -4030,6 +4607,140 @@ func (ec *executionContext) fieldContext_Mutation_markFeedRead(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_markFeedRead_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_recordHits(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_recordHits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RecordHits(ctx, fc.Args["input"].(RecordHitsInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "USER")
+				if err != nil {
+					var zeroVal *HotListPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *HotListPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *HotListPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *HotListPayload) graphql.Marshaler {
+			return ec.marshalOHotListPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐHotListPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_recordHits(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HotListPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_recordHits_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_configureHotList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_configureHotList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ConfigureHotList(ctx, fc.Args["input"].(hotlist.Configuration))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *HotListPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *HotListPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *HotListPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *HotListPayload) graphql.Marshaler {
+			return ec.marshalOHotListPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐHotListPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_configureHotList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HotListPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_configureHotList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -5522,6 +6233,50 @@ func (ec *executionContext) fieldContext_Query_post(ctx context.Context, field g
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_post_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_hotList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_hotList(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().HotList(ctx, fc.Args["name"].(string), fc.Args["days"].(int), fc.Args["endingOn"].(*hotlist.Date))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *hotlist.List) graphql.Marshaler {
+			return ec.marshalOHotList2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐList(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_hotList(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_HotList(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_hotList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -8488,6 +9243,90 @@ func UnmarshalCartLineUpdateInput(ctx context.Context, raw any) (cart.LineUpdate
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputConfigureHotListInput(ctx context.Context, obj any) (hotlist.Configuration, error) {
+	var it hotlist.Configuration
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["hide"]; !present {
+		asMap["hide"] = []any{}
+	}
+	if _, present := asMap["unhide"]; !present {
+		asMap["unhide"] = []any{}
+	}
+
+	fieldsInOrder := [...]string{"list", "public", "openToUsers", "minScore", "hide", "unhide"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "list":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("list"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.List = data
+		case "public":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("public"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Public = data
+		case "openToUsers":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("openToUsers"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.OpenToUsers = data
+		case "minScore":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("minScore"))
+			data, err := ec.unmarshalOInt2ᚖint(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.MinScore = data
+		case "hide":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hide"))
+			data, err := ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Hide = data
+		case "unhide":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("unhide"))
+			data, err := ec.unmarshalNString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Unhide = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalConfigureHotListInput unmarshals raw into the ConfigureHotListInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalConfigureHotListInput(ctx context.Context, raw any) (hotlist.Configuration, error) {
+	var out hotlist.Configuration
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ConfigureHotListInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputDeletePostInput(ctx context.Context, obj any) (DeletePostInput, error) {
 	var it DeletePostInput
 	if obj == nil {
@@ -8674,6 +9513,59 @@ func (ec *executionContext) unmarshalInputForgetPurchasesInput(ctx context.Conte
 func UnmarshalForgetPurchasesInput(ctx context.Context, raw any) (ForgetPurchasesInput, error) {
 	var out ForgetPurchasesInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ForgetPurchasesInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputHitInput(ctx context.Context, obj any) (hotlist.Hit, error) {
+	var it hotlist.Hit
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["count"]; !present {
+		asMap["count"] = 1
+	}
+
+	fieldsInOrder := [...]string{"item", "count"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "item":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("item"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Item = data
+		case "count":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("count"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Count = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalHitInput unmarshals raw into the HitInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalHitInput(ctx context.Context, raw any) (hotlist.Hit, error) {
+	var out hotlist.Hit
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "HitInput", raw, &out)
 	return out, err
 }
 
@@ -9081,6 +9973,69 @@ func (ec *executionContext) unmarshalInputPurchaseItemInput(ctx context.Context,
 func UnmarshalPurchaseItemInput(ctx context.Context, raw any) (history.Item, error) {
 	var out history.Item
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "PurchaseItemInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputRecordHitsInput(ctx context.Context, obj any) (RecordHitsInput, error) {
+	var it RecordHitsInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"list", "hits", "at", "idempotencyKey"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "list":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("list"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.List = data
+		case "hits":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("hits"))
+			data, err := ec.unmarshalNHitInput2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐHitᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Hits = data
+		case "at":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("at"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.At = data
+		case "idempotencyKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IdempotencyKey = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalRecordHitsInput unmarshals raw into the RecordHitsInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalRecordHitsInput(ctx context.Context, raw any) (RecordHitsInput, error) {
+	var out RecordHitsInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "RecordHitsInput", raw, &out)
 	return out, err
 }
 
@@ -9880,6 +10835,152 @@ func (ec *executionContext) _FeedEntryEdge(ctx context.Context, sel ast.Selectio
 	return out
 }
 
+var hotEntryImplementors = []string{"HotEntry"}
+
+func (ec *executionContext) _HotEntry(ctx context.Context, sel ast.SelectionSet, obj *hotlist.Entry) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, hotEntryImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HotEntry")
+		case "rank":
+			out.Values[i] = ec._HotEntry_rank(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "item":
+			out.Values[i] = ec._HotEntry_item(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "score":
+			out.Values[i] = ec._HotEntry_score(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "previousRank":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._HotEntry_previousRank(ctx, field, obj)
+				})
+		case "product":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._HotEntry_product(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var hotListImplementors = []string{"HotList"}
+
+func (ec *executionContext) _HotList(ctx context.Context, sel ast.SelectionSet, obj *hotlist.List) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, hotListImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HotList")
+		case "id":
+			out.Values[i] = ec._HotList_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "name":
+			out.Values[i] = ec._HotList_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "from":
+			out.Values[i] = ec._HotList_from(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "to":
+			out.Values[i] = ec._HotList_to(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "entries":
+			out.Values[i] = ec._HotList_entries(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "entry":
+			out.Values[i] = ec._HotList_entry(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var hotListPayloadImplementors = []string{"HotListPayload"}
+
+func (ec *executionContext) _HotListPayload(ctx context.Context, sel ast.SelectionSet, obj *HotListPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, hotListPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("HotListPayload")
+		case "userErrors":
+			out.Values[i] = ec._HotListPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var moneyImplementors = []string{"Money"}
 
 func (ec *executionContext) _Money(ctx context.Context, sel ast.SelectionSet, obj *money.Money) graphql.Marshaler {
@@ -10045,6 +11146,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "markFeedRead":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_markFeedRead(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "recordHits":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_recordHits(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "configureHotList":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_configureHotList(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -10650,6 +11765,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_post(ctx, field)
+				})
+		case "hotList":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_hotList(ctx, field)
 				})
 		case "__type":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
@@ -11613,6 +12734,25 @@ func (ec *executionContext) marshalNCartSupplier2ᚕgithubᚗcomᚋsoukᚑgatewa
 	return ret
 }
 
+func (ec *executionContext) unmarshalNConfigureHotListInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐConfiguration(ctx context.Context, v any) (hotlist.Configuration, error) {
+	res, err := ec.unmarshalInputConfigureHotListInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNDate2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx context.Context, v any) (hotlist.Date, error) {
+	res, err := scalar.UnmarshalDate(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNDate2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx context.Context, sel ast.SelectionSet, v hotlist.Date) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalDate(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Date!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNDateTime2timeᚐTime(ctx context.Context, v any) (time.Time, error) {
 	res, err := scalar.UnmarshalDateTime(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -11700,6 +12840,20 @@ func (ec *executionContext) marshalNFeedEntryEdge2ᚕgithubᚗcomᚋsoukᚑgatew
 	return ret
 }
 
+func (ec *executionContext) unmarshalNFloat2float64(ctx context.Context, v any) (float64, error) {
+	res, err := scalar.UnmarshalFloat(v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNFloat2float64(ctx context.Context, sel ast.SelectionSet, v float64) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalFloat(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Float!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNFollowInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐFollowInput(ctx context.Context, v any) (FollowInput, error) {
 	res, err := ec.unmarshalInputFollowInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -11708,6 +12862,46 @@ func (ec *executionContext) unmarshalNFollowInput2githubᚗcomᚋsoukᚑgateway�
 func (ec *executionContext) unmarshalNForgetPurchasesInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐForgetPurchasesInput(ctx context.Context, v any) (ForgetPurchasesInput, error) {
 	res, err := ec.unmarshalInputForgetPurchasesInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNHitInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐHit(ctx context.Context, v any) (hotlist.Hit, error) {
+	res, err := ec.unmarshalInputHitInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNHitInput2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐHitᚄ(ctx context.Context, v any) ([]hotlist.Hit, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]hotlist.Hit, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNHitInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐHit(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNHotEntry2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐEntry(ctx context.Context, sel ast.SelectionSet, v hotlist.Entry) graphql.Marshaler {
+	return ec._HotEntry(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNHotEntry2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []hotlist.Entry) graphql.Marshaler {
+	ctx = graphql.WithBatchParentValues(ctx, "HotEntry", v)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNHotEntry2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐEntry(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNID2string(ctx context.Context, v any) (string, error) {
@@ -11936,6 +13130,11 @@ func (ec *executionContext) marshalNRecentSupplier2githubᚗcomᚋsoukᚑgateway
 	return ec._RecentSupplier(ctx, sel, &v)
 }
 
+func (ec *executionContext) unmarshalNRecordHitsInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐRecordHitsInput(ctx context.Context, v any) (RecordHitsInput, error) {
+	res, err := ec.unmarshalInputRecordHitsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNRecordPurchaseInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhistoryᚐOrder(ctx context.Context, v any) (history.Order, error) {
 	res, err := ec.unmarshalInputRecordPurchaseInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -11966,6 +13165,35 @@ func (ec *executionContext) marshalNString2string(ctx context.Context, sel ast.S
 		graphql.AddInvalidNullFromMarshaler(ctx, "String!")
 	}
 	return res
+}
+
+func (ec *executionContext) unmarshalNString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]string, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNString2string(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalNString2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
+	ret := make(graphql.Array, len(v))
+	for i := range v {
+		ret[i] = ec.marshalNString2string(ctx, sel, v[i])
+	}
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalNUpdateCartLinesInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐUpdateCartLinesInput(ctx context.Context, v any) (UpdateCartLinesInput, error) {
@@ -12258,6 +13486,24 @@ func (ec *executionContext) marshalOCartPayload2ᚖgithubᚗcomᚋsoukᚑgateway
 	return ec._CartPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalODate2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx context.Context, v any) (*hotlist.Date, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := scalar.UnmarshalDate(v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalODate2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx context.Context, sel ast.SelectionSet, v *hotlist.Date) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := scalar.MarshalDate(*v)
+	return res
+}
+
 func (ec *executionContext) unmarshalODateTime2ᚖtimeᚐTime(ctx context.Context, v any) (*time.Time, error) {
 	if v == nil {
 		return nil, nil
@@ -12288,6 +13534,27 @@ func (ec *executionContext) marshalOFeed2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsouk
 		return graphql.Null
 	}
 	return ec._Feed(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOHotEntry2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐEntry(ctx context.Context, sel ast.SelectionSet, v *hotlist.Entry) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._HotEntry(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOHotList2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐList(ctx context.Context, sel ast.SelectionSet, v *hotlist.List) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._HotList(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOHotListPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐHotListPayload(ctx context.Context, sel ast.SelectionSet, v *HotListPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._HotListPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOID2ᚖstring(ctx context.Context, v any) (*string, error) {

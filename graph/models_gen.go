@@ -13,6 +13,7 @@ import (
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/catalog"
 	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/user"
 )
@@ -52,6 +53,10 @@ type ForgetPurchasesInput struct {
 	Skus       []string `json:"skus"`
 }
 
+type HotListPayload struct {
+	UserErrors []check.Refusal `json:"userErrors"`
+}
+
 type MarkFeedReadInput struct {
 	UserID *string `json:"userId,omitempty"`
 	// Left out, all of them. Naming one who is not followed changes nothing.
@@ -82,6 +87,13 @@ type PublishPostInput struct {
 	URL            *string  `json:"url,omitempty"`
 	Skus           []string `json:"skus"`
 	IdempotencyKey *string  `json:"idempotencyKey,omitempty"`
+}
+
+type RecordHitsInput struct {
+	List           string        `json:"list"`
+	Hits           []hotlist.Hit `json:"hits"`
+	At             *time.Time    `json:"at,omitempty"`
+	IdempotencyKey *string       `json:"idempotencyKey,omitempty"`
 }
 
 type RecordPurchasePayload struct {

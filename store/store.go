@@ -11,6 +11,7 @@ import (
 	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/follow"
 	"github.com/souk-gateway/souk/store/history"
+	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
@@ -37,6 +38,7 @@ type Store struct {
 	Revocations *revocation.Store
 
 	Profiles *profile.Store
+	HotLists *hotlist.Store
 	Catalog  *catalog.Store
 	Carts    *cart.Store
 	History  *history.Store
@@ -68,6 +70,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func (s *Store) wire() {
 	s.Revocations = revocation.New(s.DB)
 	s.Profiles = profile.New(s.DB)
+	s.HotLists = hotlist.New(s.DB, s.TimeZone)
 
 	s.Catalog = catalog.New(s.DB, s.Currency)
 	s.Products = s.Catalog

@@ -1,6 +1,10 @@
 package kv
 
-import "context"
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+)
 
 // scanStep is about how many fields one step of a scan returns: few enough not to stall Redis.
 const scanStep = 500
@@ -8,16 +12,32 @@ const scanStep = 500
 // ScanHash visits a hash in steps, each a list of alternating fields and values.
 // A field that is there throughout is visited at least once.
 func (db *DB) ScanHash(ctx context.Context, key Key, visit func(pairs []string) error) error {
-	for cursor := uint64(0); ; {
-		batch := db.Batch()
-		step := batch.Scan("hscan", key, cursor, scanStep)
+	return db.ScanHashes(ctx, []Key{key}, visit)
+}
+
+// ScanHashes is ScanHash for a few hashes side by side, a step of each per round trip.
+func (db *DB) ScanHashes(ctx context.Context, keys []Key, visit func(pairs []string) error) error {
+	cursors := make(map[Key]uint64, len(keys))
+	for _, key := range keys {
+		cursors[key] = 0
+	}
+	for len(cursors) > 0 {
+		batch, steps := db.Batch(), make(map[Key]*redis.ScanCmd, len(cursors))
+		for key, cursor := range cursors {
+			steps[key] = batch.Scan("hscan", key, cursor, scanStep)
+		}
 		if err := batch.Run(ctx); err != nil {
 			return err
 		}
-		var pairs []string
-		pairs, cursor = step.Val()
-		if err := visit(pairs); err != nil || cursor == 0 {
-			return err
+		for key, step := range steps {
+			pairs, cursor := step.Val()
+			if err := visit(pairs); err != nil {
+				return err
+			}
+			if cursors[key] = cursor; cursor == 0 {
+				delete(cursors, key)
+			}
 		}
 	}
+	return nil
 }

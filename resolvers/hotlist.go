@@ -1,0 +1,67 @@
+package resolvers
+
+import (
+	"context"
+	"errors"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/hotlist"
+	"github.com/souk-gateway/souk/store/product"
+)
+
+type hotEntryResolver struct{ *Root }
+
+func (r *Root) HotEntry() graph.HotEntryResolver { return hotEntryResolver{r} }
+
+func (r queryResolver) HotList(ctx context.Context, name string, days int, endingOn *hotlist.Date) (*hotlist.List, error) {
+	caller := auth.CallerOf(ctx).Kind
+	list, err := r.store.HotLists.List(ctx, hotlist.Query{Name: name, Days: days, EndingOn: endingOn, PrivateToo: caller == auth.Service})
+	switch {
+	case !errors.Is(err, hotlist.ErrPrivate):
+		return list, err
+	case caller == auth.User:
+		return nil, coded.Errorf(coded.Forbidden, "%s", err)
+	default:
+		return nil, coded.Errorf(coded.Unauthenticated, "%s", err)
+	}
+}
+
+func (r hotEntryResolver) PreviousRank(ctx context.Context, entries []*hotlist.Entry) ([]*int, error) {
+	return r.store.HotLists.PreviousRanks(ctx, entries)
+}
+
+func (r hotEntryResolver) Product(ctx context.Context, entries []*hotlist.Entry) ([]*product.Product, error) {
+	return r.productsNamed(ctx, each(entries, func(entry *hotlist.Entry) string { return entry.Item }))
+}
+
+// productsNamed returns the product for each text that is a SKU.
+func (r *Root) productsNamed(ctx context.Context, texts []string) ([]*product.Product, error) {
+	skus := each(texts, func(text string) string {
+		if len(text) > check.MaxIDBytes {
+			return ""
+		}
+		return text
+	})
+	return sparse(skus, func(skus []string) ([]*product.Product, error) { return r.store.Products.Products(ctx, skus) })
+}
+
+func (r mutationResolver) RecordHits(ctx context.Context, input graph.RecordHitsInput) (*graph.HotListPayload, error) {
+	hits := hotlist.Hits{List: input.List, Hits: input.Hits, At: input.At}
+	err := r.store.HotLists.Record(ctx, hits, viewerID(ctx), idempotency(ctx, input.IdempotencyKey))
+	if errors.Is(err, hotlist.ErrNotOpen) {
+		return nil, coded.Errorf(coded.Forbidden, "%s", err)
+	}
+	return hotListPayload(err)
+}
+
+func (r mutationResolver) ConfigureHotList(ctx context.Context, input hotlist.Configuration) (*graph.HotListPayload, error) {
+	return hotListPayload(r.store.HotLists.Configure(ctx, input))
+}
+
+func hotListPayload(err error) (*graph.HotListPayload, error) {
+	refusals, err := userErrors(err)
+	return &graph.HotListPayload{UserErrors: refusals}, err
+}
