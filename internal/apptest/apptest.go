@@ -12,7 +12,9 @@ import (
 
 	"github.com/souk-gateway/souk/internal/app"
 	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/demo"
 	"github.com/souk-gateway/souk/internal/transport"
+	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
@@ -48,6 +50,16 @@ func (g *Gateway) Another(adjust ...func(*app.Config)) *Gateway {
 	}
 	storetest.CloseAfter(g.tb, another.Close)
 	return &another
+}
+
+// StartDemo starts a gateway on the sample shop.
+func StartDemo(tb testing.TB, adjust ...func(*app.Config)) *Gateway {
+	tb.Helper()
+	g := Start(tb, adjust...)
+	if err := demo.Load(context.Background(), g, g.Token(auth.Service, "demo"), g.Clock.Now()); err != nil {
+		tb.Fatal(err)
+	}
+	return g
 }
 
 // Token returns a token that was issued now, and outlasts any move of the clock.
@@ -108,4 +120,9 @@ func (g *Gateway) Stock(skus ...string) {
 		products[i] = Object{"sku": sku, "supplierId": "s1", "title": sku, "listPrice": "10.00"}
 	}
 	g.Service().Mutate("upsertProducts", Object{"products": products}, "").OK()
+}
+
+// WithFaults puts an instance's connections to Redis at the mercy of faults.
+func WithFaults(faults *redistest.Faults) func(*app.Config) {
+	return func(config *app.Config) { config.Store.Backend = storetest.Through(faults, config.Store.Backend) }
 }

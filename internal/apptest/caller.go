@@ -13,7 +13,8 @@ import (
 	"github.com/souk-gateway/souk/graph"
 )
 
-var schema = graph.NewExecutableSchema(graph.Config{}).Schema()
+// Schema is the API's schema.
+var Schema = graph.NewExecutableSchema(graph.Config{}).Schema()
 
 // Object is a set of variables, or an input object.
 type Object = map[string]any
@@ -58,7 +59,7 @@ func (c Caller) Send(request *http.Request) Answer {
 // Mutate runs one mutation, asking for selection and the userErrors. The answer's paths start at the payload.
 func (c Caller) Mutate(mutation string, input Object, selection string) Answer {
 	c.tb.Helper()
-	inputType := schema.Mutation.Fields.ForName(mutation).Arguments.ForName("input").Type
+	inputType := Schema.Mutation.Fields.ForName(mutation).Arguments.ForName("input").Type
 	query := fmt.Sprintf("mutation($input: %s) { %s(input: $input) { %s userErrors { code field message } } }", inputType, mutation, selection)
 	answer := c.Do(query, Object{"input": input})
 	answer.root = mutation + "."

@@ -15,6 +15,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/connect"
 	"github.com/souk-gateway/souk/store/embedded"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
@@ -99,5 +100,36 @@ func Eventually(tb testing.TB, what string, happened func() bool) {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting until %s", what)
 		}
+	}
+}
+
+// DB opens the shop's plumbing alone. register is called before the background work starts.
+func (s *Shop) DB(tb testing.TB, register func(*kv.DB)) *kv.DB {
+	tb.Helper()
+	var client redis.UniversalClient
+	switch backend := s.Options.Backend.(type) {
+	case store.Client:
+		client = backend()
+	case store.Redis:
+		var err error
+		if client, err = connect.Open(connect.Options{URL: backend.URL, Dialer: backend.Dialer, Timeout: s.Options.Timeout}); err != nil {
+			tb.Fatal(err)
+		}
+	}
+	CloseAfter(tb, client.Close)
+	db := kv.New(client, s.Options.Options)
+	tb.Cleanup(db.Close)
+	register(db)
+	if err := db.Start(context.Background()); err != nil {
+		tb.Fatal(err)
+	}
+	return db
+}
+
+// Must fails the test on an error.
+func Must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
 	}
 }

@@ -1,0 +1,93 @@
+package resolvers_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/demo"
+)
+
+func accessOf(field *ast.FieldDefinition) string {
+	if directive := field.Directives.ForName("auth"); directive != nil {
+		return directive.Arguments.ForName("requires").Value.Raw
+	}
+	return ""
+}
+
+// publicUserFields are all that someone else may see of a user. A new field is private until it is listed here.
+var publicUserFields = []string{
+	"id", "displayName", "avatarUrl", "posts",
+	"following", "followers", "friends", "commonFollowing", "viewerFollows", "followsViewer",
+}
+
+// smallestSelection asks for a field with its required arguments and nothing of its value.
+func smallestSelection(g *apptest.Gateway, field *ast.FieldDefinition) string {
+	queries := newQueryMaker(g, rand.New(rand.NewPCG(1, 1)))
+	text := "asked: " + field.Name + queries.arguments(field, false)
+	if apptest.Schema.Types[field.Type.Name()].IsCompositeType() {
+		text += " { __typename }"
+	}
+	return text
+}
+
+func TestNobodyReadsAnotherUsersData(t *testing.T) {
+	t.Parallel()
+	g := apptest.StartDemo(t)
+	for _, field := range apptest.Schema.Types["User"].Fields {
+		if slices.Contains(publicUserFields, field.Name) {
+			continue
+		}
+		t.Run(field.Name, func(t *testing.T) {
+			selection := smallestSelection(g, field)
+			query := fmt.Sprintf(`{ user(id: %q) { %s } }`, demo.User, selection)
+			g.User(demo.User).In(t).Do(query).OK()
+			g.Service().In(t).Do(query).OK()
+			g.User("someone-else").In(t).Do(query).Fails(coded.Forbidden).Has("user.asked", `null`)
+			g.User(strings.ToUpper(demo.User)).In(t).Do(query).Fails(coded.Forbidden)
+			g.Guest(guestSecret).In(t).Do(query).Fails(coded.Unauthenticated).Has("user", `null`)
+			g.Anonymous().In(t).Do(query).Fails(coded.Unauthenticated).Has("user", `null`)
+			if field.Name != "cart" {
+				g.Guest(guestSecret).In(t).Do(`{ viewer { `+selection+` } }`).Fails(coded.Unauthenticated).Has("viewer.asked", `null`)
+			}
+		})
+	}
+}
+
+func TestNobodyWritesAnotherUsersData(t *testing.T) {
+	t.Parallel()
+	g := apptest.StartDemo(t)
+	for _, field := range apptest.Schema.Mutation.Fields {
+		t.Run(field.Name, func(t *testing.T) {
+			mutation := "mutation { " + smallestSelection(g, field) + " }"
+			userID := apptest.Schema.Types[field.Arguments.ForName("input").Type.Name()].Fields.ForName("userId")
+			if userID != nil && !userID.Type.NonNull {
+				mutation = strings.Replace(mutation, "input: {", fmt.Sprintf("input: {userId: %q ", demo.User), 1)
+			}
+
+			g.Anonymous().In(t).Do(mutation).Fails(coded.Unauthenticated).Has("asked", `null`)
+			if code := g.Guest(guestSecret).Do(mutation).Code(); code != coded.Unauthenticated && code != coded.Forbidden {
+				t.Errorf("a guest was answered with %q", code)
+			}
+			if accessOf(field) == "SERVICE" || userID != nil {
+				g.User("someone-else").In(t).Do(mutation).Fails(coded.Forbidden).Has("asked", `null`)
+			}
+		})
+	}
+}
+
+func TestABadTokenIsNeverAnonymous(t *testing.T) {
+	t.Parallel()
+	caller := apptest.Start(t).Guest(guestSecret)
+	caller.Header.Set("Authorization", "Bearer not.a.token")
+	answer := caller.Do(`{ shop { currencyCode } }`).Fails(coded.Unauthenticated)
+	if answer.Status != 401 || strings.Contains(answer.Body, "USD") || strings.Contains(answer.Body, "not.a.token") {
+		t.Errorf("got %d %s", answer.Status, answer.Body)
+	}
+}

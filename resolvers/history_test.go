@@ -1,0 +1,150 @@
+package resolvers_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/store/check"
+)
+
+const aDay = 24 * time.Hour
+
+// buy records an order of u1 at s1.
+func buy(g *apptest.Gateway, orderNo string, ago time.Duration, items ...object) apptest.Answer {
+	return g.Service().Mutate("recordPurchase", object{
+		"userId": "u1", "supplierId": "s1", "orderNo": orderNo, "paidAt": g.Clock.Now().Add(-ago), "items": items,
+	}, "")
+}
+
+func readHistory(g *apptest.Gateway, userID, supplierID string, first int, after any) apptest.Answer {
+	return g.User(userID).Do(`query($supplierId: ID!, $first: Int!, $after: String) { viewer {
+		h: purchaseHistory(supplierId: $supplierId, first: $first, after: $after) {
+			totalCount pageInfo { hasNextPage endCursor } nodes { sku purchasedAt orderNo quantity } } } }`,
+		object{"supplierId": supplierID, "first": first, "after": after})
+}
+
+func TestAHistoryKeepsTheNewestThousand(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	_, items := numberedSKUs(1001)
+	buy(g, "new", time.Hour, items[2:]...).OK()
+	buy(g, "old", 2*time.Hour, items[:2]...).OK()
+	var page apptest.Answer
+	var after any
+	for range 10 {
+		page = readHistory(g, "u1", "s1", 100, after).OK().Has("viewer.h.totalCount", `1000`)
+		after = page.Get("viewer.h.pageInfo.endCursor").String()
+	}
+	page.Has("viewer.h.nodes.99.sku", `"sku-0001"`).Has("viewer.h.pageInfo.hasNextPage", `false`)
+}
+
+func TestPurchasesLeaveTheWindowWithoutAWrite(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	buy(g, "1", 29*aDay, line("A", 1)).OK()
+	buy(g, "2", 0, line("B", 1)).OK()
+	g.Clock.Advance(2 * aDay)
+	readHistory(g, "u1", "s1", 20, nil).Has("viewer.h.nodes.#.sku", `["B"]`).Has("viewer.h.totalCount", `1`)
+}
+
+func TestALateOrderKeepsTheLatestPurchase(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	buy(g, "today", 7*time.Millisecond, line("B", 1), line("A", 2)).OK()
+	buy(g, "zz-last-week", 7*aDay, line("A", 9)).OK()
+	readHistory(g, "u1", "s1", 1, nil).Has("viewer.h.nodes", `[{"sku":"A","purchasedAt":"2027-01-15T11:59:59.993Z","orderNo":"today","quantity":2}]`)
+}
+
+func TestItemsOfOneOrderArePagedOneByOne(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	buy(g, "1", 877*time.Millisecond, object{"sku": "A", "itemId": 1}, object{"sku": "B", "itemId": 2}).OK()
+	first := readHistory(g, "u1", "s1", 1, nil).Has("viewer.h.nodes.#.sku", `["B"]`).Has("viewer.h.pageInfo.hasNextPage", `true`)
+	readHistory(g, "u1", "s1", 1, first.Get("viewer.h.pageInfo.endCursor").String()).
+		Has("viewer.h.nodes.#.sku", `["A"]`).Has("viewer.h.pageInfo.hasNextPage", `false`)
+	readHistory(g, "u1", "s1", 0, nil).Has("viewer.h", `{"totalCount":2,"nodes":[],"pageInfo":{"hasNextPage":true,"endCursor":null}}`)
+}
+
+func TestAForgottenOrderStaysForgotten(t *testing.T) {
+	t.Parallel()
+	for name, ago := range map[string]time.Duration{"past": time.Hour, "now": 0, "by a fast clock": -4 * time.Minute} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			g := apptest.Start(t)
+			buy(g, "1", ago, line("A", 1)).OK()
+			g.User("u1").Mutate("forgetPurchases", object{"supplierId": "s1", "skus": "A"}, "").OK()
+			buy(g, "1", ago, line("A", 1)).OK()
+			readHistory(g, "u1", "s1", 20, nil).Has("viewer.h.totalCount", `0`)
+			g.User("u1").Do(`{ viewer { recentSuppliers { supplierId } } }`).Has("viewer.recentSuppliers", `[]`)
+
+			g.Clock.Advance(5 * time.Minute)
+			buy(g, "2", 0, line("A", 1)).OK()
+			readHistory(g, "u1", "s1", 20, nil).Has("viewer.h.totalCount", `1`)
+		})
+	}
+}
+
+func TestIDsNeverRunTogether(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	pairs := [][2]string{{"1", "2:3"}, {"1:2", "3"}, {"1%3A2", "3"}, {"{a}", "b"}, {"a", "{b}"}, {"}{", "{"}, {"1:purchases", "3"}, {"\x00 \r\n*", "华"}}
+	for _, pair := range pairs {
+		g.Service().Mutate("recordPurchase", object{
+			"userId": pair[0], "supplierId": pair[1], "orderNo": "1", "paidAt": g.Clock.Now(), "items": line(pair[0]+"/"+pair[1], 1),
+		}, "").OK()
+	}
+	for _, pair := range pairs {
+		skus := readHistory(g, pair[0], pair[1], 20, nil).OK().Get("viewer.h.nodes.#.sku").Array()
+		if len(skus) != 1 || skus[0].String() != pair[0]+"/"+pair[1] {
+			t.Errorf("the history of %q holds %q", pair, skus)
+		}
+	}
+}
+
+func TestItemsFindTheirSupplier(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	g.Stock("A")
+	record := func(items ...object) apptest.Answer {
+		return g.Service().Mutate("recordPurchase", object{"userId": "u1", "orderNo": "1", "paidAt": g.Clock.Now(), "items": items}, "")
+	}
+	record(line("A", 1), line("unknown", 1)).Refused(check.NotFound, "input.items.1.sku")
+	readHistory(g, "u1", "s1", 20, nil).Has("viewer.h.totalCount", `0`)
+
+	record(line("A", 1), object{"sku": "unknown", "supplierId": "s2"}).OK()
+	g.User("u1").Do(`{ viewer { recentSuppliers { supplierId purchaseHistory { edges { node { sku product { title } } } } } } }`).OK().
+		Has("viewer.recentSuppliers.#.supplierId", `["s1","s2"]`).
+		Has("viewer.recentSuppliers.#.purchaseHistory.edges.0.node", `[{"sku":"A","product":{"title":"A"}},{"sku":"unknown","product":null}]`)
+}
+
+func TestAnOrderRemovesOnlyWhatWasInTheCartWhenPaid(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	g.Stock("before", "after", "unbought")
+	addLines(g.User("u1"), line("before", 1), line("unbought", 1)).OK()
+	g.Clock.Advance(time.Minute)
+	addLines(g.User("u1"), line("after", 1)).OK()
+	g.Service().Mutate("recordPurchase", object{
+		"userId": "u1", "orderNo": "1", "paidAt": g.Clock.Now().Add(-time.Second), "removeFromCart": true,
+		"items": []object{line("before", 1), line("after", 1)},
+	}, "user { cart { lines { sku } } }").OK().Has("user.cart.lines.#.sku", `["after","unbought"]`)
+}
+
+func TestAllSuppliersPagesTakeThreeRoundTrips(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	skus, items := numberedSKUs(100)
+	g.Stock(skus...)
+	for i, item := range items {
+		item["supplierId"] = skus[i%20]
+	}
+	buy(g, "1", 0, items...).OK()
+	fresh := g.Another()
+	if got := fresh.RoundTrips(func() {
+		fresh.User("u1").Do(`{ viewer { recentSuppliers { purchaseHistory { edges { node { product { title } } } } } } }`).OK().
+			Has("viewer.recentSuppliers.#.purchaseHistory.edges|@flatten|#", `100`)
+	}); got != 3 {
+		t.Errorf("took %d round trips, want 3: suppliers, pages, products", got)
+	}
+}

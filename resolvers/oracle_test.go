@@ -1,0 +1,123 @@
+package resolvers_test
+
+import (
+	"context"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/tidwall/gjson"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/demo"
+	"github.com/souk-gateway/souk/internal/playground"
+	"github.com/souk-gateway/souk/internal/render"
+	"github.com/souk-gateway/souk/resolvers"
+)
+
+// newOracle returns gqlgen's own executor, on the same resolvers and access rules.
+func newOracle(g *apptest.Gateway) *executor.Executor {
+	oracle := executor.New(graph.NewExecutableSchema(graph.Config{
+		Resolvers: resolvers.New(g.Store),
+		Directives: graph.DirectiveRoot{
+			Auth: func(ctx context.Context, parent any, next graphql.Resolver, requires graph.Access, guests bool) (any, error) {
+				if err := resolvers.Authorize(ctx, parent, requires, guests); err != nil {
+					return nil, coded.Present(err) // a copy, since gqlgen writes its path into it
+				}
+				return next(ctx)
+			},
+		},
+	}))
+	oracle.Use(extension.Introspection{})
+	return oracle
+}
+
+// gqlgen reports index 0 for some errors of batch resolvers, so indexes are left out of the comparison.
+var pathIndex = regexp.MustCompile(`\[\d+\]`)
+
+// compareWithOracle returns the data on which both agree, or "" if the query is not valid.
+func compareWithOracle(t *testing.T, oracle *executor.Executor, who *auth.Caller, caller apptest.Caller, query string, variables object) string {
+	t.Helper()
+	ctx := graphql.StartOperationTrace(auth.WithCaller(t.Context(), who))
+	operation, invalid := oracle.CreateOperationContext(ctx, &graphql.RawParams{Query: query, Variables: variables})
+	if invalid != nil {
+		return ""
+	}
+	respond, ctx := oracle.DispatchOperation(ctx, operation)
+	want, got := respond(ctx), caller.Do(query, variables)
+	if data := gjson.Get(got.Body, "data").Raw; data != string(want.Data) {
+		t.Fatalf("%s\nwith %v as %v\n got %s\nwant %s", query, variables, who, got.Body, want.Data)
+	}
+
+	var wantPaths, gotPaths []string
+	for _, err := range want.Errors {
+		wantPaths = append(wantPaths, pathIndex.ReplaceAllString(err.Path.String(), ""))
+	}
+	for _, path := range gjson.Get(got.Body, "errors.#.path").Array() {
+		var names []string
+		for _, step := range path.Array() {
+			if step.Type == gjson.String {
+				names = append(names, step.Str)
+			}
+		}
+		gotPaths = append(gotPaths, strings.Join(names, "."))
+	}
+	slices.Sort(wantPaths)
+	slices.Sort(gotPaths)
+	if len(gotPaths) < render.MaxFailures && !slices.Equal(slices.Compact(gotPaths), slices.Compact(wantPaths)) {
+		t.Fatalf("%s\nhas errors at %q, want %q", query, gotPaths, wantPaths)
+	}
+	return string(want.Data)
+}
+
+func TestPlansAnswerAsGqlgensExecutorDoes(t *testing.T) {
+	t.Parallel()
+	g := apptest.StartDemo(t)
+	g.Service().Mutate("deleteProducts", object{"skus": "coffee-filters"}, "").OK() // leaves nulls in a cart and a history
+	oracle, maker := newOracle(g), newQueryMaker(g, rand.New(rand.NewPCG(2027, 1)))
+	shopper := &auth.Caller{Kind: auth.User, ID: demo.User}
+	guestID, _ := auth.GuestID(guestSecret)
+	callers := []struct {
+		who    *auth.Caller
+		caller apptest.Caller
+	}{
+		{shopper, g.User(demo.User)},
+		{shopper, g.User(demo.User)},
+		{&auth.Caller{Kind: auth.Service, ID: "tests"}, g.Service()},
+		{&auth.Caller{Kind: auth.Guest, ID: guestID}, g.Guest(guestSecret)},
+		{&auth.Caller{}, g.Anonymous()},
+	}
+
+	if compareWithOracle(t, oracle, shopper, g.User(demo.User), introspection.Query, nil) == "" {
+		t.Error("the introspection query is not valid")
+	}
+	for _, tab := range playground.Tabs() {
+		if strings.Contains(tab.Query, "\nquery") && !strings.Contains(tab.Query, "\nmutation") {
+			maker.learn("", gjson.Parse(compareWithOracle(t, oracle, shopper, g.User(demo.User), tab.Query, nil)))
+		}
+	}
+
+	const queries = 600
+	compared := 0
+	for range queries {
+		query, as := maker.query(), pick(maker, callers)
+		for _, variables := range []object{{"a": true}, {"a": false, "b": maker.IntN(2) == 0}} { // one document, two plans
+			if data := compareWithOracle(t, oracle, as.who, as.caller, query, variables); data != "" {
+				maker.learn("", gjson.Parse(data))
+				compared++
+			}
+		}
+	}
+	if compared < 2*queries*9/10 {
+		t.Errorf("only %d of %d runs had a valid query", compared, 2*queries)
+	}
+}

@@ -1,0 +1,77 @@
+package kv_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+var (
+	sendScript = kv.NewScript(kv.OutboxLua, `send('copy', 'subject', ARGV[1]) return { 'ok' }`)
+	copyScript = kv.NewScript(`redis.call('SET', KEYS[1], ARGV[1]) return { 'ok' }`)
+)
+
+// courier is an instance that copies values to the user "far". beforeDelivery runs between the two halves.
+func courier(t *testing.T, shop *storetest.Shop, beforeDelivery func()) *kv.DB {
+	t.Helper()
+	return shop.DB(t, func(db *kv.DB) {
+		db.Route("copy", func(fields []string) kv.Call {
+			beforeDelivery()
+			return kv.Call{Script: copyScript, Space: db.User("far"), Keys: []kv.Key{db.User("far").Key("k")}, Args: kv.Args(fields)}
+		})
+	})
+}
+
+func send(ctx context.Context, db *kv.DB, value string, once kv.Once) error {
+	_, err := db.Run(ctx, kv.Call{Script: sendScript, Space: db.User("near"), Args: []any{value}, Sends: true, Once: once})
+	return err
+}
+
+func wantCopy(t *testing.T, db *kv.DB, want string) {
+	t.Helper()
+	if got, err := get(t.Context(), db, "far"); got != want || err != nil {
+		t.Errorf("the far side has %q, %v, want %q", got, err, want)
+	}
+}
+
+func TestAMessageOutlivesItsSender(t *testing.T) {
+	t.Parallel()
+	once, err := kv.Idempotency{Key: new("k")}.Once("send", nil)
+	storetest.Must(t, err)
+	for name, finish := range map[string]func(context.Context, *kv.DB) error{
+		"by the sweep": func(ctx context.Context, db *kv.DB) error { return db.RunChores(ctx) },
+		"by a retry":   func(ctx context.Context, db *kv.DB) error { return send(ctx, db, "one", once) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			shop, deliveries := storetest.NewShop(t), 0
+			alive, die := context.WithCancel(t.Context())
+			if send(alive, courier(t, shop, die), "one", once) == nil {
+				t.Error("a write that was half done succeeded")
+			}
+			survivor := courier(t, shop, func() { deliveries++ })
+			wantCopy(t, survivor, "")
+			storetest.Must(t, finish(t.Context(), survivor))
+			wantCopy(t, survivor, "one")
+			storetest.Must(t, survivor.RunChores(t.Context()))
+			if deliveries != 1 {
+				t.Errorf("the message was delivered %d times", deliveries)
+			}
+		})
+	}
+}
+
+func TestALateMessageDoesNotUndoANewerOne(t *testing.T) {
+	t.Parallel()
+	shop := storetest.NewShop(t)
+	quick := courier(t, shop, func() {})
+	slow := courier(t, shop, func() {
+		shop.Clock.Advance(-time.Minute) // versions rise even if the clocks disagree
+		storetest.Must(t, send(t.Context(), quick, "newer", kv.Once{}))
+	})
+	storetest.Must(t, send(t.Context(), slow, "older", kv.Once{}))
+	wantCopy(t, quick, "newer")
+}

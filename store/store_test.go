@@ -1,0 +1,50 @@
+package store_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/profile"
+	"github.com/souk-gateway/souk/store/redistest"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+func TestMain(m *testing.M) { redistest.Main(m) }
+
+func TestAStartWithOtherSettingsNamesTheCure(t *testing.T) {
+	t.Parallel()
+	shop := storetest.NewShop(t)
+	first := shop.Open(t)
+	refused := func(options store.Options, cure string) {
+		t.Helper()
+		if _, err := store.Open(t.Context(), options); err == nil || !strings.Contains(err.Error(), cure) {
+			t.Errorf("got %v, want an error that says %q", err, cure)
+		}
+	}
+
+	inEuros, inShanghai := shop.Options, shop.Options
+	inEuros.Currency, inShanghai.TimeZone = money.Currency{Code: "EUR", Places: 2}, time.FixedZone("Asia/Shanghai", 8*3600)
+	refused(inEuros, "set SOUK_CURRENCY=USD")
+	refused(inShanghai, "set SOUK_TIME_ZONE=UTC")
+
+	batch := first.DB.Batch()
+	batch.Int("hset", first.DB.Space("shop", "").Key("settings"), "format", store.FormatVersion+1)
+	storetest.Must(t, batch.Run(t.Context()))
+	refused(shop.Options, "upgrade Souk")
+}
+
+func TestShopsWithOtherPrefixesShareNothing(t *testing.T) {
+	t.Parallel()
+	shop := storetest.NewShop(t)
+	first := shop.Open(t)
+	storetest.Must(t, first.Profiles.Update(t.Context(), "u1", profile.Edit{Set: true, Value: new("One")}, profile.Edit{}))
+
+	shop.Options.Prefix += ":{0}"
+	shop.Options.Currency = money.Currency{Code: "JPY"}
+	if profiles, err := shop.Open(t).Profiles.Profiles(t.Context(), []string{"u1"}); err != nil || profiles[0].DisplayName != nil {
+		t.Errorf("the second shop sees %v, %v", profiles, err)
+	}
+}

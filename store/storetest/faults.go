@@ -1,0 +1,36 @@
+package storetest
+
+import (
+	"context"
+	"net"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/redistest"
+)
+
+// Through returns the same back end, reached over connections that faults can break.
+func Through(faults *redistest.Faults, backend store.Backend) store.Backend {
+	if remote, ok := backend.(store.Redis); ok {
+		remote.Dialer = faults.Dial
+		return remote
+	}
+	newClient, _ := backend.(store.Client)
+	return store.Client(func() redis.UniversalClient {
+		model, _ := newClient().(*redis.Client)
+		defer model.Close()
+		options := model.Options()
+		// The embedded store's own client has no need to retry, so this one is made anew.
+		return redis.NewClient(&redis.Options{
+			Addr: options.Addr, Protocol: options.Protocol, ReadTimeout: patience, ContextTimeoutEnabled: true, DisableIdentity: true,
+			Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
+				conn, err := options.Dialer(ctx, network, addr)
+				if err != nil {
+					return nil, err
+				}
+				return faults.Wrap(conn), nil
+			},
+		})
+	})
+}
