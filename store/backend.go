@@ -2,7 +2,6 @@ package store
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -22,7 +21,16 @@ type Backend interface {
 
 type link struct {
 	client redis.UniversalClient
-	close  func() error
+	// server is nil unless it runs in this process.
+	server *embedded.Store
+}
+
+func (l link) close() error {
+	_ = l.client.Close() // it fails only over connections that are broken already
+	if l.server == nil {
+		return nil
+	}
+	return l.server.Close()
 }
 
 // Redis is a server, Sentinel deployment or Cluster.
@@ -31,10 +39,7 @@ type Redis connect.Options
 func (r Redis) open(options *kv.Options) (link, error) {
 	r.Timeout = cmp.Or(options.Timeout, kv.DefaultTimeout)
 	client, err := connect.Open(connect.Options(r))
-	if err != nil {
-		return link{}, err
-	}
-	return link{client: client, close: client.Close}, nil
+	return link{client: client}, err
 }
 
 // Embedded is a durable Redis inside the process.
@@ -46,8 +51,7 @@ func (e Embedded) open(options *kv.Options) (link, error) {
 	if err != nil {
 		return link{}, err
 	}
-	client := server.Client()
-	return link{client: client, close: func() error { return errors.Join(client.Close(), server.Close()) }}, nil
+	return link{client: server.Client(), server: server}, nil
 }
 
 // Client makes a client for each store that is opened, which then owns it.
@@ -55,6 +59,5 @@ func (e Embedded) open(options *kv.Options) (link, error) {
 type Client func() redis.UniversalClient
 
 func (c Client) open(*kv.Options) (link, error) {
-	client := c()
-	return link{client: client, close: client.Close}, nil
+	return link{client: c()}, nil
 }

@@ -17,8 +17,15 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Usage:   "a GraphQL gateway for a shopping app's fast-moving features, on Redis",
 		Version: version(),
 		Reader:  stdin, Writer: stdout, ErrWriter: stderr,
-		Flags:           serveFlags(),
-		Action:          serve,
+		Flags:  serveFlags(),
+		Action: serve,
+		Before: func(ctx context.Context, root *cli.Command) (context.Context, error) {
+			// In "souk --data-dir X serve" the flag would be passed over.
+			if name := root.Args().First(); root.Command(name) != nil && args[1] != name {
+				return ctx, fmt.Errorf("flags go after the command, as in: souk %s --flag VALUE", name)
+			}
+			return ctx, nil
+		},
 		HideHelpCommand: true,
 		Commands: []*cli.Command{
 			serveCommand(),

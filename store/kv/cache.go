@@ -2,6 +2,7 @@ package kv
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -97,7 +98,7 @@ func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
 		return values, nil
 	}
 
-	loaded, err := entries.BulkGet(ctx, missing, otter.BulkLoaderFunc[string, cached[V]](c.load))
+	loaded, err := c.fill(ctx, entries, missing)
 	if err != nil {
 		if ctx.Err() != nil {
 			err = classify(err)
@@ -112,6 +113,26 @@ func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
 		values[i] = loaded[keys[i]].value
 	}
 	return values, nil
+}
+
+// fill loads keys into the cache. otter starts over whenever a change overtakes a load, which for a key
+// that changes all the time would never end, so the third load goes around the cache.
+func (c *Cache[V]) fill(ctx context.Context, entries *otter.Cache[string, cached[V]], keys []string) (map[string]cached[V], error) {
+	patient, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	loads := 0
+	loaded, err := entries.BulkGet(patient, keys, otter.BulkLoaderFunc[string, cached[V]](
+		func(ctx context.Context, keys []string) (map[string]cached[V], error) {
+			loaded, err := c.load(ctx, keys)
+			if loads++; loads == 2 && err == nil {
+				giveUp()
+			}
+			return loaded, err
+		}))
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return c.load(ctx, keys)
+	}
+	return loaded, err
 }
 
 // dropExpired leaves alone a value that another caller has just loaded.

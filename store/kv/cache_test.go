@@ -76,16 +76,16 @@ func TestALoadThatAWriteOvertookIsNotKept(t *testing.T) {
 	t.Parallel()
 	var c cacheTest
 	c = newCache(t, func(ctx context.Context, load int64) (err error) {
-		if load == 1 {
+		if load <= 3 {
 			write := count(c.db, kv.Once{})
 			write.Change = kv.Changed("things", "a")
 			_, err = c.db.Run(ctx, write)
 		}
 		return err
 	})
-	c.want(t, "a", "a1")
-	c.want(t, "a", "a2")
-	c.want(t, "a", "a2")
+	c.want(t, "a", "a3") // and its caller is not kept waiting for a quiet moment
+	c.want(t, "a", "a4")
+	c.want(t, "a", "a4")
 }
 
 func TestACallerOutlivesTheOneWhoseLoadItJoined(t *testing.T) {

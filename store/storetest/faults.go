@@ -24,6 +24,7 @@ func Through(faults *redistest.Faults, backend store.Backend) store.Backend {
 		// The embedded store's own client has no need to retry, so this one is made anew.
 		return redis.NewClient(&redis.Options{
 			Addr: options.Addr, Protocol: options.Protocol, ReadTimeout: patience, ContextTimeoutEnabled: true, DisableIdentity: true,
+			MaintNotificationsConfig: options.MaintNotificationsConfig,
 			Dialer: func(ctx context.Context, network, addr string) (net.Conn, error) {
 				conn, err := options.Dialer(ctx, network, addr)
 				if err != nil {
