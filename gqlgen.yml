@@ -118,6 +118,14 @@ models:
   ConfigureHotListInput: {model: github.com/souk-gateway/souk/store/hotlist.Configuration}
 
   # Search
+  FilterInput: {model: github.com/souk-gateway/souk/store/search.Filter}
+  ProductSearch: {model: github.com/souk-gateway/souk/store/search.Result}
+  ProductEdge: {model: github.com/souk-gateway/souk/store/search.Edge}
+  Facet: {model: github.com/souk-gateway/souk/store/search.Facet}
+  FacetValue: {model: github.com/souk-gateway/souk/store/search.FacetValue}
+  Completion:
+    model: github.com/souk-gateway/souk/store/search.Completion
+    fields: {product: *batch}
 
   # Nearby and shake
 

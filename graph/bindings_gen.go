@@ -17,6 +17,7 @@ import (
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
+	"github.com/souk-gateway/souk/store/search"
 	"github.com/souk-gateway/souk/store/user"
 )
 
@@ -93,9 +94,25 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"lines":      {GoName: "Lines"},
 			"subtotal":   {GoName: "Subtotal"},
 		}},
+		"Completion": {GoType: reflect.TypeFor[search.Completion](), Fields: map[string]render.Field{
+			"text": {GoName: "Text"},
+			"product": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Completion().Product(ctx, render.Parents[*search.Completion](parents))
+				},
+			},
+		}},
 		"DeletePayload": {GoType: reflect.TypeFor[DeletePayload](), Fields: map[string]render.Field{
 			"deletedId":  {GoName: "DeletedID"},
 			"userErrors": {GoName: "UserErrors"},
+		}},
+		"Facet": {GoType: reflect.TypeFor[search.Facet](), Fields: map[string]render.Field{
+			"name":   {GoName: "Name"},
+			"values": {GoName: "Values"},
+		}},
+		"FacetValue": {GoType: reflect.TypeFor[search.FacetValue](), Fields: map[string]render.Field{
+			"value": {GoName: "Value"},
+			"count": {GoName: "Count"},
 		}},
 		"Feed": {GoType: reflect.TypeFor[feed.Feed](), Fields: map[string]render.Field{
 			"id": {
@@ -372,6 +389,26 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"available":  {GoName: "Available"},
 			"attributes": {GoName: "Attributes"},
 		}},
+		"ProductEdge": {GoType: reflect.TypeFor[kv.Edge[*product.Product]](), Fields: map[string]render.Field{
+			"cursor": {GoName: "Cursor"},
+			"node":   {GoName: "Node"},
+		}},
+		"ProductSearch": {GoType: reflect.TypeFor[search.Result](), Fields: map[string]render.Field{
+			"totalCount": {GoName: "TotalCount"},
+			"nodes":      {GoName: "Nodes"},
+			"edges": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*search.Result).Edges(), nil
+				},
+			},
+			"pageInfo": {GoName: "PageInfo"},
+			"facets": {
+				Arguments: ec.field_ProductSearch_facets_args,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*search.Result).Facets(args["names"].([]string))
+				},
+			},
+		}},
 		"ProductsPayload": {GoType: reflect.TypeFor[ProductsPayload](), Fields: map[string]render.Field{
 			"count":      {GoName: "Count"},
 			"userErrors": {GoName: "UserErrors"},
@@ -451,6 +488,20 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Waits:     true,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
 					return resolvers.Query().HotList(ctx, args["name"].(string), args["days"].(int), args["endingOn"].(*hotlist.Date))
+				},
+			},
+			"searchProducts": {
+				Arguments: ec.field_Query_searchProducts_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().SearchProducts(ctx, args["filters"].([]search.Filter), args["supplierId"].(*string), args["minPrice"].(*money.Decimal), args["maxPrice"].(*money.Decimal), args["sort"].(ProductSort), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"autocomplete": {
+				Arguments: ec.field_Query_autocomplete_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().Autocomplete(ctx, args["prefix"].(string), args["hotList"].(*string), args["first"].(int))
 				},
 			},
 			"__type": {

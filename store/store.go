@@ -17,6 +17,7 @@ import (
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/profile"
 	"github.com/souk-gateway/souk/store/revocation"
+	"github.com/souk-gateway/souk/store/search"
 )
 
 // Options says where a shop's data lives, and how to read it.
@@ -40,6 +41,7 @@ type Store struct {
 	Profiles *profile.Store
 	HotLists *hotlist.Store
 	Catalog  *catalog.Store
+	Search   *search.Store
 	Carts    *cart.Store
 	History  *history.Store
 	Follows  *follow.Store
@@ -75,6 +77,7 @@ func (s *Store) wire() {
 	s.Catalog = catalog.New(s.DB, s.Currency)
 	s.Products = s.Catalog
 
+	s.Search = search.New(s.DB, s.Catalog, catalog.Topic, s.Products, s.Currency)
 	s.Carts = cart.New(s.DB, s.Products, s.Currency)
 	s.History = history.New(s.DB, s.Products, s.Carts)
 

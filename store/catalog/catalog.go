@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/redis/go-redis/v9"
@@ -26,8 +27,8 @@ var (
 	//go:embed delete.lua
 	deleteLua string
 
-	upsertScript = kv.NewScript(upsertLua)
-	deleteScript = kv.NewScript(deleteLua)
+	upsertScript = kv.NewScript(kv.JournalLua, upsertLua)
+	deleteScript = kv.NewScript(kv.JournalLua, deleteLua)
 )
 
 // Store holds the products.
@@ -35,6 +36,9 @@ type Store struct {
 	db       *kv.DB
 	currency money.Currency
 	cache    *kv.Cache[listing]
+
+	stamping  sync.Mutex
+	nextStamp int64
 }
 
 // New returns the catalog in db.
@@ -58,6 +62,26 @@ func (s *Store) Products(ctx context.Context, skus []string) ([]*product.Product
 }
 
 func (s *Store) load(ctx context.Context, skus []string) ([]listing, error) {
+	stored, err := s.read(ctx, skus)
+	if err != nil {
+		return nil, err
+	}
+	listings := make([]listing, len(skus))
+	for i, sku := range skus {
+		if stored[i] == "" {
+			continue
+		}
+		r, err := decode(sku, stored[i])
+		if err != nil {
+			return nil, err
+		}
+		listings[i] = r.listing(sku, s.currency)
+	}
+	return listings, nil
+}
+
+// read returns what is stored for each SKU, or "".
+func (s *Store) read(ctx context.Context, skus []string) ([]string, error) {
 	batch, buckets := s.db.Batch(), splitIntoBuckets(s.db, skus)
 	reads := make([]*redis.StringSliceCmd, len(buckets))
 	for i, b := range buckets {
@@ -66,29 +90,23 @@ func (s *Store) load(ctx context.Context, skus []string) ([]listing, error) {
 	if err := batch.Run(ctx); err != nil {
 		return nil, err
 	}
-
-	listings := make([]listing, len(skus))
+	stored := make([]string, len(skus))
 	for i, b := range buckets {
-		for j, stored := range reads[i].Val() {
-			if stored == "" {
-				continue
-			}
-			var r record
-			if err := json.Unmarshal([]byte(stored), &r); err != nil {
-				return nil, fmt.Errorf("read product %q: %w", b.skus[j], err)
-			}
-			listings[b.places[j]] = r.listing(b.skus[j], s.currency)
+		for j, value := range reads[i].Val() {
+			stored[b.places[j]] = value
 		}
 	}
-	return listings, nil
+	return stored, nil
 }
 
 // Upsert creates products or replaces them whole, and returns how many. Of two with one SKU, the later wins.
 func (s *Store) Upsert(ctx context.Context, products []Input) (int, error) {
 	var c check.Checker
-	records := map[string]record{}
+	records, stamps := map[string]record{}, map[string]int64{}
 	if c.Items(check.At("products"), len(products)) {
+		first := s.reserveStamps(len(products))
 		for i, in := range products {
+			stamps[in.SKU] = first + int64(i)
 			records[in.SKU] = in.record(&c, check.At("products", i), s.currency)
 		}
 	}
@@ -104,11 +122,20 @@ func (s *Store) Upsert(ctx context.Context, products []Input) (int, error) {
 			if err != nil {
 				return 0, fmt.Errorf("encode product %q: %w", sku, err)
 			}
-			args = append(args, sku, stored)
+			args = append(args, sku, stamps[sku], stored)
 		}
 		batch.Script(b.write(upsertScript, args))
 	}
 	return len(records), batch.Run(ctx)
+}
+
+// reserveStamps returns the first of n creation stamps: about the time in microseconds, and above all that this instance gave out before.
+func (s *Store) reserveStamps(n int) int64 {
+	s.stamping.Lock()
+	defer s.stamping.Unlock()
+	first := max(s.nextStamp, s.db.Now().UnixMicro())
+	s.nextStamp = first + int64(n)
+	return first
 }
 
 // Delete removes products, and returns how many there were.
@@ -136,7 +163,7 @@ func (s *Store) Delete(ctx context.Context, skus []string) (int, error) {
 
 func (b bucket) write(script *kv.Script, args []any) kv.Call {
 	return kv.Call{
-		Script: script, Space: b.space, Keys: []kv.Key{productsKey(b.space)}, Args: args,
+		Script: script, Space: b.space, Keys: []kv.Key{productsKey(b.space), journalKey(b.space)}, Args: append([]any{journalLength}, args...),
 		Once: kv.Unique(), Change: kv.Changed(Topic, b.skus...),
 	}
 }

@@ -11,13 +11,19 @@ import (
 // It keeps any read to a few commands, and a write of 1,000 products to short scripts.
 const bucketCount = 16
 
+// journalLength is how many changes to a bucket search can catch up on. Past that it reads all products again.
+const journalLength = 10_000
+
 // Topic names the changes to products. Its keys are SKUs.
 const Topic = "product"
 
 func bucketSpace(db *kv.DB, bucket int) kv.Space { return db.Space("catalog", strconv.Itoa(bucket)) }
 
-// productsKey is a hash of SKU to record.
+// productsKey is a hash of SKU to creation stamp and record.
 func productsKey(bucket kv.Space) kv.Key { return bucket.Key("products") }
+
+// journalKey is a journal of the SKUs that have changed.
+func journalKey(bucket kv.Space) kv.Key { return bucket.Key("journal") }
 
 // A bucket is the part of a list of SKUs that one hash holds.
 type bucket struct {

@@ -1,9 +1,13 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
 )
@@ -20,6 +24,24 @@ type record struct {
 	Stock          *int    `json:"n,omitzero"`
 	// Attributes alternates names and values.
 	Attributes []string `json:"a,omitzero"`
+}
+
+// decode reads the record of a stored product.
+func decode(sku, stored string) (record, error) {
+	var r record
+	_, encoded := kv.Cut(stored)
+	if err := json.Unmarshal([]byte(encoded), &r); err != nil {
+		return r, fmt.Errorf("read product %q: %w", sku, err)
+	}
+	return r, nil
+}
+
+func (r record) attributes() []product.Attribute {
+	attributes := make([]product.Attribute, 0, len(r.Attributes)/2)
+	for pair := range slices.Chunk(r.Attributes, 2) {
+		attributes = append(attributes, product.Attribute{Name: pair[0], Value: pair[1]})
+	}
+	return attributes
 }
 
 // A listing is a product with and without its promotion, so that a cached one changes price on the dot.
@@ -57,10 +79,7 @@ func (r record) listing(sku string, currency money.Currency) listing {
 	regular := &product.Product{
 		SKU: sku, SupplierID: r.SupplierID, Title: r.Title, ImageURL: r.ImageURL, Price: price, ListPrice: price,
 		Listed: !r.Unlisted, Stock: r.Stock, Available: !r.Unlisted && (r.Stock == nil || *r.Stock > 0),
-		Attributes: make([]product.Attribute, 0, len(r.Attributes)/2),
-	}
-	for pair := range slices.Chunk(r.Attributes, 2) {
-		regular.Attributes = append(regular.Attributes, product.Attribute{Name: pair[0], Value: pair[1]})
+		Attributes: r.attributes(),
 	}
 	if r.PromotionPrice == nil {
 		return listing{regular: regular}
