@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -64,6 +65,8 @@ func runImport(ctx context.Context, command *cli.Command, kind *importer.Kind) e
 		return err
 	}
 	defer release()
+	// Nearly all of the heap is rows that stay to the end, so letting it double would only waste memory.
+	defer debug.SetGCPercent(debug.SetGCPercent(30))
 
 	options := importer.Options{
 		Map: command.StringSlice("map"), Supplier: command.String("supplier"),
