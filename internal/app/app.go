@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"sync/atomic"
 
-	"github.com/souk-gateway/souk/internal/engine"
 	"github.com/souk-gateway/souk/internal/playground"
 	"github.com/souk-gateway/souk/internal/transport"
 	"github.com/souk-gateway/souk/resolvers"
@@ -18,6 +17,7 @@ import (
 type Config struct {
 	Store     store.Options
 	JWTSecret []byte
+	Traffic   Traffic
 }
 
 // App is one instance of the gateway.
@@ -39,12 +39,13 @@ func New(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, errors.Join(err, shop.Close())
 	}
+	api, err := newAPI(config, resolvers.New(shop).Schema(), authenticator)
+	if err != nil {
+		return nil, errors.Join(err, shop.Close())
+	}
 
 	a := &App{Store: shop, config: config, routes: http.NewServeMux()}
-	a.routes.Handle("/graphql", &transport.Handler{
-		Engine:        engine.New(resolvers.New(shop).Schema(), config.Store.Logger),
-		Authenticator: authenticator,
-	})
+	a.routes.Handle("/graphql", transport.AllowOrigins(config.Traffic.Origins, api))
 	a.routes.HandleFunc("GET /healthz", health)
 	a.routes.HandleFunc("GET /readyz", a.readiness)
 	a.routes.Handle("/", playground.Handler())

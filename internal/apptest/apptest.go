@@ -29,11 +29,12 @@ type Gateway struct {
 	tb     testing.TB
 }
 
-// Start starts a gateway on an empty shop. Each adjust may change its settings first.
+// Start starts a gateway on an empty shop, with no rate limit. Each adjust may change its settings first.
 func Start(tb testing.TB, adjust ...func(*app.Config)) *Gateway {
 	tb.Helper()
 	shop := storetest.NewShop(tb)
 	template := Gateway{Clock: shop.Clock, Config: app.Config{Store: shop.Options, JWTSecret: []byte(Secret)}, tb: tb}
+	template.Config.Traffic.Limits.Timeout = time.Minute // a busy machine is no failure
 	return template.Another(adjust...)
 }
 

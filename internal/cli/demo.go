@@ -19,7 +19,7 @@ import (
 func demoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "demo", Usage: "serve a sample shop, and print a playground link that is signed in", Action: runDemo,
-		Flags: slices.Concat([]cli.Flag{listenFlag(), setting("demo-dir", "./souk-demo", "keep the sample shop in `FOLDER`")}, logFlags()),
+		Flags: slices.Concat([]cli.Flag{listenFlag(), setting("demo-dir", "./souk-demo", "keep the sample shop in `FOLDER`")}, trafficFlags(), logFlags()),
 	}
 }
 
@@ -35,6 +35,10 @@ func runDemo(ctx context.Context, command *cli.Command) (err error) {
 	if config.Store.Logger, err = newLogger(command); err != nil {
 		return err
 	}
+	if config.Traffic, err = readTraffic(command); err != nil {
+		return err
+	}
+	config.Traffic.Trusted = nil // the playground's examples are in no manifest
 	if config.JWTSecret, err = auth.LoadOrCreateSecret(dir); err != nil {
 		return err
 	}

@@ -25,8 +25,11 @@ const (
 
 // setting is a flag with its variable: --data-dir is SOUK_DATA_DIR.
 func setting(name, value, usage string) *cli.StringFlag {
-	variable := "SOUK_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
-	return &cli.StringFlag{Name: name, Value: value, Usage: usage, Sources: cli.EnvVars(variable), Local: true}
+	return &cli.StringFlag{Name: name, Value: value, Usage: usage, Sources: cli.EnvVars(variableOf(name)), Local: true}
+}
+
+func variableOf(flag string) string {
+	return "SOUK_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // option returns a setting. A variable that is set but empty counts as not set.
@@ -114,6 +117,9 @@ func storeOptions(command *cli.Command) (options store.Options, err error) {
 
 func appConfig(command *cli.Command) (config app.Config, err error) {
 	if config.Store, err = storeOptions(command); err != nil {
+		return config, err
+	}
+	if config.Traffic, err = readTraffic(command); err != nil {
 		return config, err
 	}
 	config.JWTSecret, err = signingKey(command)

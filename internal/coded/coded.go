@@ -32,6 +32,10 @@ const (
 	BadRequest       Code = "BAD_REQUEST"
 	ParseFailed      Code = errcode.ParseFailed
 	ValidationFailed Code = errcode.ValidationFailed
+	// PersistedQueryNotFound asks the client to send the document along with its hash.
+	PersistedQueryNotFound Code = "PERSISTED_QUERY_NOT_FOUND"
+	// PersistedQueryNotInList refuses what is not among the trusted documents.
+	PersistedQueryNotInList Code = "PERSISTED_QUERY_NOT_IN_LIST"
 )
 
 // Errorf returns an error whose message is safe to show.
@@ -55,11 +59,20 @@ func Of(err *gqlerror.Error) Code {
 func BadInput(owner string, path ast.Path, message string) *gqlerror.Error {
 	field := make([]string, len(path))
 	for i, step := range path {
-		field[i] = fmt.Sprint(step)
+		field[i] = Clip(fmt.Sprint(step))
 	}
-	err := Errorf(BadUserInput, "%s: %s", owner, strings.TrimSpace(strings.Join(field, ".")+" "+message))
+	err := Errorf(BadUserInput, "%s: %s", owner, strings.TrimSpace(strings.Join(field, ".")+" "+Clip(message)))
 	err.Extensions["field"] = field
 	return err
+}
+
+// Clip shortens a text that may quote a request, so that an error is never larger than its cause needs.
+func Clip(text string) string {
+	const maxBytes = 1000
+	if len(text) <= maxBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 }
 
 // Present returns what a client may know of any error, as a new value. What is not recognised is masked.
@@ -72,7 +85,7 @@ func Present(err error) *gqlerror.Error {
 		if refusals[0].Code == check.LimitExceeded {
 			code = LimitExceeded
 		}
-		presented := Errorf(code, "%s", refusals[0].Message)
+		presented := Errorf(code, "%s", Clip(refusals[0].Message))
 		presented.Extensions["field"] = refusals[0].Field
 		return presented
 	}

@@ -10,23 +10,19 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
-	"github.com/vektah/gqlparser/v2/validator"
-	"github.com/vektah/gqlparser/v2/validator/rules"
 
 	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/render"
 )
 
 const (
-	documentCacheBytes = 16 << 20
-	// About what a byte of query text costs once parsed, and what a field of a plan costs.
-	bytesPerCharacter, bytesPerField = 40, 300
+	documentCacheBytes = 32 << 20
+	// About what a token takes once parsed, and a field and a value in a plan.
+	bytesPerToken, bytesPerField, bytesPerValue = 250, 400, 32
 	// maxPlans bounds the variants kept of one document. Further ones are compiled for each request.
-	maxPlans  = 64
-	maxTokens = 15_000
+	maxPlans = 64
 )
-
-var validationRules = rules.NewDefaultRules()
 
 // document is everything that depends only on a query's text.
 type document struct {
@@ -57,24 +53,35 @@ func newDocumentCache() *otter.Cache[string, *document] {
 	})
 }
 
-// document returns a valid document. It enters the cache with its first plan.
-func (e *Engine) document(text string) (*document, gqlerror.List) {
+// document returns a valid document, and adds the work of making it to the bill. It enters the cache with its first plan.
+func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 	if doc, ok := e.documents.GetIfPresent(text); ok {
 		return doc, nil
 	}
-	parsed, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: text}, maxTokens)
-	if err != nil {
-		return nil, gqlerror.List{coded.With(coded.ParseFailed, gqlerror.WrapIfUnwrapped(err))}
+	source := &ast.Source{Input: text}
+	tokens, refusal := limits.Scan(source)
+	if *bill += tokens * stepCost; refusal != nil {
+		return nil, gqlerror.List{refusal}
 	}
-	if errs := validator.ValidateWithRules(e.schema.Schema, parsed, validationRules); len(errs) > 0 {
-		errs = errs[:min(len(errs), render.MaxFailures)]
-		for i, err := range errs {
-			errs[i] = coded.With(coded.ValidationFailed, err)
-		}
+	parsed, err := parser.ParseQuery(source)
+	if err != nil {
+		refusal = coded.With(coded.ParseFailed, gqlerror.WrapIfUnwrapped(err))
+		refusal.Message = coded.Clip(refusal.Message)
+		return nil, gqlerror.List{refusal}
+	}
+	size, refusal := limits.Measure(parsed)
+	if *bill += size * stepCost; refusal != nil {
+		return nil, gqlerror.List{refusal}
+	}
+	if errs := validate(e.schema.Schema, parsed); errs != nil {
 		return nil, errs
 	}
+	steps, refusal := checkMerging(e.schema.Schema, parsed)
+	if *bill += steps; refusal != nil {
+		return nil, gqlerror.List{refusal}
+	}
 
-	doc := &document{QueryDocument: parsed, text: text, plans: map[variant]*render.Plan{}, weight: len(text) * bytesPerCharacter}
+	doc := &document{QueryDocument: parsed, text: text, plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken}
 	for _, operation := range parsed.Operations {
 		doc.findConditions(operation.SelectionSet)
 	}
@@ -98,16 +105,16 @@ func (d *document) findConditions(set ast.SelectionSet) {
 			directives = selection.Directives
 		}
 		for _, directive := range directives {
-			if condition := directive.Arguments.ForName("if"); condition != nil && condition.Value.Kind == ast.Variable &&
-				!slices.Contains(d.conditions, condition.Value.Raw) {
-				d.conditions = append(d.conditions, condition.Value.Raw)
+			if condition := render.Condition(directive); condition != nil && condition.Kind == ast.Variable &&
+				!slices.Contains(d.conditions, condition.Raw) {
+				d.conditions = append(d.conditions, condition.Raw)
 			}
 		}
 	}
 }
 
 // plan returns the operation's plan for these variables, compiling it on first use.
-func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variables map[string]any) (*render.Plan, error) {
+func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variables map[string]any, bill *int) (*render.Plan, error) {
 	var values strings.Builder
 	for _, name := range doc.conditions {
 		value, given := variables[name]
@@ -125,14 +132,15 @@ func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variabl
 		return plan, nil
 	}
 
-	plan, err := e.schema.Compile(doc.QueryDocument, operation, variables)
-	if err != nil {
+	plan, err := e.schema.Compile(operation, variables)
+	fields, work := plan.Size()
+	if *bill += (fields + work) * stepCost; err != nil {
 		return nil, err
 	}
 	doc.mu.Lock()
 	if len(doc.plans) < maxPlans {
 		doc.plans[key] = plan
-		doc.weight += plan.Size() * bytesPerField
+		doc.weight += fields*bytesPerField + work*bytesPerValue
 	}
 	doc.mu.Unlock()
 	e.documents.Set(doc.text, doc) // which weighs it again

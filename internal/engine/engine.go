@@ -1,4 +1,5 @@
 // Package engine turns a GraphQL request into its answer, whichever transport it came by.
+// Persisted documents, limits and throttling are applied here, so that they hold for each operation.
 package engine
 
 import (
@@ -12,54 +13,114 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 	"golang.org/x/time/rate"
 
+	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/render"
+)
+
+// What the rate limit charges beside an operation's own cost.
+const (
+	requestCost = 100
+	// stepCost is for a JSON value, and for each token and field of a document that is not cached.
+	stepCost = 5
+	// A point pays for this many bytes of a request, or of an answer.
+	requestBytesPerPoint, answerBytesPerPoint = 16, 64
 )
 
 // Request is what a client asks.
 type Request struct {
-	Query         string
+	Query string
+	// DocumentID is the hash of a persisted query, or the ID of a trusted document.
+	DocumentID    string
 	OperationName string
-	// Variables and Extensions hold numbers as json.Number.
-	Variables  map[string]any
-	Extensions map[string]any
+	// Variables holds numbers as json.Number.
+	Variables map[string]any
+	// ReportCost asks for extensions.cost.
+	ReportCost bool
+	// Bytes and Values say how much was read, which the caller pays for.
+	Bytes, Values int
+}
+
+func (r *Request) cost() int { return requestCost + r.Bytes/requestBytesPerPoint + r.Values*stepCost }
+
+// Options is what an engine needs beside its schema.
+type Options struct {
+	Logger  *slog.Logger
+	Limiter *limits.Limiter
+	// Trusted, unless it is nil, has the only documents that callers other than services may run.
+	Trusted Manifest
 }
 
 // Engine prepares and runs operations. It is safe for concurrent use.
 type Engine struct {
 	schema    *render.Schema
 	logger    *slog.Logger
+	limiter   *limits.Limiter
 	documents *otter.Cache[string, *document]
+	persisted *otter.Cache[string, string] // by hash
+	manifest  Manifest
+	trusted   map[string]bool // by text
 	// outageLog keeps an outage from writing a line per request.
 	outageLog rate.Sometimes
 }
 
-// New returns an engine for the schema.
-func New(schema *render.Schema, logger *slog.Logger) *Engine {
-	return &Engine{schema: schema, logger: logger, documents: newDocumentCache(), outageLog: rate.Sometimes{Interval: outageLogEvery}}
+// New returns an engine for the schema. It fails if a trusted document is not valid.
+func New(schema *render.Schema, options Options) (*Engine, error) {
+	e := &Engine{
+		schema: schema, logger: options.Logger, limiter: options.Limiter,
+		documents: newDocumentCache(), persisted: newPersistedCache(), outageLog: rate.Sometimes{Interval: outageLogEvery},
+	}
+	return e, e.trust(options.Trusted)
 }
 
-// An Operation is a request that has passed every check.
-type Operation struct {
-	Kind   ast.Operation
-	engine *Engine
-	bound  render.Bound
+// Admit is THROTTLED if the context's caller has no points left. A transport may ask before it reads a large request.
+func (e *Engine) Admit(ctx context.Context) *gqlerror.Error { return e.limiter.Account(ctx).Spend(0) }
+
+// Reject charges for a request that a transport refuses itself, as far as it was read.
+// It returns the error to send: the given one, or THROTTLED.
+func (e *Engine) Reject(ctx context.Context, request Request, err *gqlerror.Error) *gqlerror.Error {
+	if throttled := e.limiter.Account(ctx).Spend(request.cost()); throttled != nil {
+		return throttled
+	}
+	return err
 }
 
-// Prepare checks a request. Its errors are request errors: nothing has run, and the answer has no data.
+// Prepare checks a request, and charges the caller. ctx carries the caller and the client's address.
+// Its errors are request errors: nothing has run, and the answer has no data.
 func (e *Engine) Prepare(ctx context.Context, request Request) (Operation, gqlerror.List) {
-	doc, errs := e.document(request.Query)
+	account := e.limiter.Account(ctx)
+	if throttled := account.Spend(request.cost()); throttled != nil {
+		return Operation{}, gqlerror.List{throttled}
+	}
+	var bill int
+	operation, errs := e.prepare(ctx, request, &bill)
+	// Paying the estimate first keeps requests that are sent together from all passing on one balance.
+	account.Settle(bill + operation.estimate)
+	operation.account = account
+	return operation, errs
+}
+
+func (e *Engine) prepare(ctx context.Context, request Request, bill *int) (Operation, gqlerror.List) {
+	text, register, refusal := e.text(ctx, request)
+	if refusal != nil {
+		return Operation{}, gqlerror.List{refusal}
+	}
+	doc, errs := e.document(text, bill)
 	if errs != nil {
 		return Operation{}, errs
 	}
-	operation, err := e.bind(ctx, doc, request)
+	if register != "" {
+		e.persisted.Set(register, doc.text)
+	}
+	operation, err := e.bind(ctx, doc, request, bill)
 	if err != nil {
 		return Operation{}, gqlerror.List{e.present(ctx, err)}
 	}
 	return operation, nil
 }
 
-func (e *Engine) bind(ctx context.Context, doc *document, request Request) (Operation, error) {
+func (e *Engine) bind(ctx context.Context, doc *document, request Request, bill *int) (Operation, error) {
 	definition := doc.Operations.ForName(request.OperationName)
 	if definition == nil {
 		return Operation{}, coded.Errorf(coded.ValidationFailed, "operationName must name one of the document's operations")
@@ -68,20 +129,29 @@ func (e *Engine) bind(ctx context.Context, doc *document, request Request) (Oper
 	if located, ok := errors.AsType[*gqlerror.Error](err); ok {
 		return Operation{}, coded.BadInput("variables", located.Path[1:], located.Message)
 	}
-	plan, err := e.plan(doc, definition, variables)
+	plan, err := e.plan(doc, definition, variables, bill)
 	if err != nil {
 		return Operation{}, err
 	}
-	bound, err := plan.Bind(ctx, variables)
-	return Operation{Kind: definition.Operation, engine: e, bound: bound}, err
-}
-
-// Run executes a query or mutation, and appends the whole answer to out. It returns the answer's errors too.
-func (o Operation) Run(ctx context.Context, out []byte) ([]byte, gqlerror.List) {
-	out, failures := o.bound.Run(ctx, append(out, `{"data":`...))
-	errs := o.engine.presentFailures(ctx, failures)
-	if errs != nil {
-		out = appendErrors(append(out, ','), errs)
+	caller := auth.CallerOf(ctx).Kind
+	repeats := plan.Repeats(variables)
+	if repeats > limits.MaxValues(caller) {
+		return Operation{}, limits.Exceeded("the operation", limits.MaxValues(caller), "values in repeated uses of its variables")
 	}
-	return append(out, '}'), errs
+	*bill += repeats * stepCost
+
+	o := Operation{Kind: definition.Operation, engine: e, allowance: e.limiter.Allowance(caller), ReportsCost: request.ReportCost}
+	if o.bound, err = plan.Bind(ctx, variables); err != nil {
+		return Operation{}, err
+	}
+	if o.estimate = o.bound.Estimate(); o.estimate > o.allowance.Cost {
+		return Operation{}, coded.Errorf(coded.LimitExceeded,
+			"the operation may cost %d points, and the limit is %d; ask for smaller pages or fewer fields", o.estimate, o.allowance.Cost)
+	}
+	if caller == auth.Guest && o.Kind == ast.Mutation {
+		if throttled := e.limiter.AdmitGuest(ctx); throttled != nil {
+			return Operation{}, throttled
+		}
+	}
+	return o, nil
 }

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 
@@ -20,9 +21,9 @@ type Bound struct {
 
 // Bind reads all arguments before anything runs, so that a bad one leaves every mutation undone.
 func (p *Plan) Bind(ctx context.Context, variables map[string]any) (Bound, error) {
-	args := make([]map[string]any, len(p.loaded))
+	args := p.fixedArguments()
 	for slot, f := range p.loaded {
-		if args[slot] = f.args; f.args == nil && f.Arguments != nil {
+		if f.args == nil && f.Arguments != nil {
 			var err error
 			if args[slot], err = f.readArguments(ctx, variables); err != nil {
 				return Bound{}, err
@@ -30,6 +31,23 @@ func (p *Plan) Bind(ctx context.Context, variables map[string]any) (Bound, error
 		}
 	}
 	return Bound{plan: p, args: args}, nil
+}
+
+func (p *Plan) fixedArguments() []map[string]any {
+	args := make([]map[string]any, len(p.loaded))
+	for slot, f := range p.loaded {
+		args[slot] = f.args
+	}
+	return args
+}
+
+// Estimate returns what a run would cost if every page were full.
+func (b Bound) Estimate() int {
+	estimate := b.plan.estimate
+	if b.plan.variableSizes {
+		estimate = b.plan.root.estimate(b.args, 0)
+	}
+	return int(min(estimate, math.MaxInt32))
 }
 
 func (f *field) readArguments(ctx context.Context, variables map[string]any) (args map[string]any, err error) {

@@ -9,6 +9,7 @@ package render
 import (
 	"context"
 	"reflect"
+	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
 )
@@ -19,6 +20,9 @@ type Schema struct {
 	Objects map[string]Object
 	// Guard returns the access check of a field, or nil for an open one.
 	Guard func(*ast.FieldDefinition) Guard
+
+	averaged sync.Once
+	averages map[string]float64
 }
 
 // A Guard says why the caller may not see a field of parent, or returns nil.

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -17,6 +18,10 @@ import (
 type run struct {
 	args    []map[string]any
 	results []result
+	budget  Budget
+	cost    atomic.Int64
+	// mutations counts those that have run.
+	mutations int
 }
 
 // result holds a field's value, and error if any, for each of its parents.
@@ -46,12 +51,16 @@ func itemErrors(err error, list reflect.Value) []error {
 	return spread.Errors()
 }
 
-// Run executes the operation and appends its data to out.
-func (b Bound) Run(ctx context.Context, out []byte) ([]byte, []Failure) {
-	r := &run{args: b.args, results: make([]result, len(b.plan.loaded))}
+// Run executes the operation and appends its data to out. It returns what that cost too.
+func (b Bound) Run(ctx context.Context, out []byte, budget Budget) (_ []byte, _ []Failure, cost int) {
+	r := &run{budget: budget, args: b.args, results: make([]result, len(b.plan.loaded))}
 	root := []reflect.Value{{}}
 	if b.plan.serial {
 		for _, f := range b.plan.root.waiting {
+			if !r.charge(f.cost) {
+				break
+			}
+			r.mutations++
 			r.loadField(loader.WithMemo(ctx), f, root) // a mutation outdates what was loaded before it
 		}
 	} else {
@@ -62,6 +71,9 @@ func (b Bound) Run(ctx context.Context, out []byte) ([]byte, []Failure) {
 
 // load gets what a selection needs for all its parents. Fields that may block do so side by side.
 func (r *run) load(ctx context.Context, s *selection, parents []reflect.Value) {
+	if !s.loads() || !r.charge(len(parents)*s.cost) {
+		return
+	}
 	for _, f := range s.immediate {
 		r.loadField(ctx, f, parents)
 	}
@@ -79,6 +91,9 @@ func (r *run) load(ctx context.Context, s *selection, parents []reflect.Value) {
 }
 
 func (r *run) loadField(ctx context.Context, f *field, parents []reflect.Value) {
+	if !r.charge(len(parents) * f.asked(r.args)) {
+		return
+	}
 	var values []reflect.Value
 	if f.slot == noSlot {
 		values = make([]reflect.Value, len(parents))
@@ -91,7 +106,7 @@ func (r *run) loadField(ctx context.Context, f *field, parents []reflect.Value) 
 	}
 
 	for _, s := range f.shape.selections() {
-		if len(s.waiting)+len(s.immediate) == 0 {
+		if !s.loads() {
 			continue
 		}
 		children := make([]reflect.Value, 0, len(values))

@@ -4,14 +4,14 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/souk-gateway/souk/internal/coded"
 )
 
-// maxFields bounds a plan. Nested interfaces double it at each level, whatever the size of the query.
-const maxFields = 20_000
+// These bound a plan, and the selections and values read to make it. Nested interfaces double both
+// at each level, whatever the size of the query.
+const maxFields, maxWork = 10_000, 50_000
 
 // A Plan is a compiled operation. It is safe for concurrent use.
 type Plan struct {
@@ -19,7 +19,13 @@ type Plan struct {
 	serial bool
 	// loaded has the fields that need the load pass, by slot.
 	loaded []*field
-	size   int
+	// size counts the fields, and work the selections and values that were read to compile them.
+	size, work int
+	// repeats counts the uses of each variable beyond the first.
+	repeats map[string]int
+	// estimate is the cost, unless a variable decides the size of a list.
+	estimate      float64
+	variableSizes bool
 }
 
 // selection is what is asked of one object type.
@@ -28,7 +34,11 @@ type selection struct {
 	fields []*field
 	// The fields that are loaded or lead to one that is, by whether anything in them may block.
 	waiting, immediate []*field
+	// cost is that of the fields themselves, for one object.
+	cost int
 }
+
+func (s *selection) loads() bool { return len(s.waiting)+len(s.immediate) > 0 }
 
 type field struct {
 	Field
@@ -43,6 +53,13 @@ type field struct {
 	slot int
 	// args holds the arguments if they use no variables.
 	args map[string]any
+
+	cost int
+	// sizedBy names the argument that says how many items to load. A paged list has as many as its
+	// connection was asked for, and any other is assumed to have items.
+	sizedBy string
+	paged   bool
+	items   float64
 }
 
 const noSlot = -1
@@ -62,35 +79,32 @@ func (s *shape) selections() []*selection {
 	return s.objects
 }
 
-// Size is the number of fields in the plan.
-func (p *Plan) Size() int { return p.size }
+// Size is the number of fields in the plan, and of the selections and values that it was made from.
+func (p *Plan) Size() (fields, work int) { return p.size, p.work }
 
 // Compile plans an operation of a validated document. The plan holds for all variables that agree
 // with the given ones on @skip and @include.
-func (s *Schema) Compile(doc *ast.QueryDocument, operation *ast.OperationDefinition, variables map[string]any) (*Plan, error) {
-	c := compiler{
-		schema: s, plan: &Plan{serial: operation.Operation == ast.Mutation},
-		collector: &graphql.OperationContext{Doc: doc, Variables: variables},
-	}
+func (s *Schema) Compile(operation *ast.OperationDefinition, variables map[string]any) (*Plan, error) {
+	plan := &Plan{serial: operation.Operation == ast.Mutation, repeats: map[string]int{}}
+	c := compiler{schema: s, plan: plan, variables: variables, used: map[string]bool{}}
 	root := map[ast.Operation]*ast.Definition{ast.Query: s.Query, ast.Mutation: s.Mutation, ast.Subscription: s.Subscription}[operation.Operation]
 	var err error
-	c.plan.root, err = c.selection(root, operation.SelectionSet)
-	return c.plan, err
+	if plan.root, err = c.selection(root, operation.SelectionSet); err == nil && !plan.variableSizes {
+		plan.estimate = plan.root.estimate(plan.fixedArguments(), 0)
+	}
+	return plan, err
 }
 
 type compiler struct {
 	schema    *Schema
 	plan      *Plan
-	collector *graphql.OperationContext
+	variables map[string]any
+	used      map[string]bool
 }
 
 func (c *compiler) selection(object *ast.Definition, asked ast.SelectionSet) (*selection, error) {
-	satisfies := []string{object.Name}
-	for _, abstract := range c.schema.GetImplements(object) {
-		satisfies = append(satisfies, abstract.Name)
-	}
 	s := &selection{goType: c.schema.Objects[object.Name].GoType}
-	for _, collected := range graphql.CollectFields(c.collector, asked, satisfies) {
+	for _, collected := range c.collect(object, asked) {
 		f, err := c.field(object, collected)
 		if err != nil {
 			return nil, err
@@ -99,6 +113,7 @@ func (c *compiler) selection(object *ast.Definition, asked ast.SelectionSet) (*s
 			f.key = f.key[len(","):]
 		}
 		s.fields = append(s.fields, f)
+		s.cost += f.cost + len(collected.Alias)/keyBytesPerPoint
 
 		waits, loads := f.Waits || f.Batch != nil, f.slot != noSlot
 		if f.shape != nil {
@@ -115,11 +130,14 @@ func (c *compiler) selection(object *ast.Definition, asked ast.SelectionSet) (*s
 	return s, nil
 }
 
-func (c *compiler) field(object *ast.Definition, collected graphql.CollectedField) (*field, error) {
-	if c.plan.size++; c.plan.size > maxFields {
-		return nil, coded.Errorf(coded.LimitExceeded, "the operation expands to more than %d fields", maxFields)
+func (c *compiler) field(object *ast.Definition, collected collected) (*field, error) {
+	for _, argument := range collected.Arguments {
+		c.plan.work += ValueSize(argument.Value, c.use)
 	}
-	f := &field{source: collected.Field, key: `,"` + collected.Alias + `":`, slot: noSlot}
+	if c.plan.size++; c.plan.size > maxFields || c.plan.work > maxWork {
+		return nil, coded.Errorf(coded.LimitExceeded, "the operation expands to more than %d fields or %d selections and values", maxFields, maxWork)
+	}
+	f := &field{source: collected.Field, key: `,"` + collected.Alias + `":`, slot: noSlot, cost: plainCost}
 	if collected.Name == "__typename" {
 		f.key += `"` + object.Name + `"`
 		return f, nil
@@ -143,8 +161,19 @@ func (c *compiler) field(object *ast.Definition, collected graphql.CollectedFiel
 			return nil, err
 		}
 	}
-	f.shape, err = c.shape(definition.Type, collected.Selections)
+	c.price(f, object, definition)
+	c.plan.variableSizes = c.plan.variableSizes || f.sizedBy != "" && f.args == nil
+	f.shape, err = c.shape(definition.Type, collected.selections)
 	return f, err
+}
+
+// use notes a use of a variable, whose value is no part of the plan.
+func (c *compiler) use(variable string) int {
+	if c.used[variable] {
+		c.plan.repeats[variable]++
+	}
+	c.used[variable] = true
+	return 0
 }
 
 func (c *compiler) shape(t *ast.Type, asked ast.SelectionSet) (s *shape, err error) {

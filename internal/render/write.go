@@ -27,25 +27,44 @@ type writer struct {
 	results  []result
 	out      []byte
 	failures []Failure
+
+	budget Budget
+	cost   int
+	// roomUntil is the length of out up to which the budget needs no look.
+	roomUntil int
+	stopped   bool
 }
 
-func (r *run) write(root *selection, out []byte) ([]byte, []Failure) {
-	w := writer{results: r.results, out: out}
-	if !w.object(root, reflect.Value{}) {
+func (r *run) write(root *selection, out []byte) (_ []byte, _ []Failure, cost int) {
+	w := writer{results: r.results, out: out, budget: r.budget, cost: int(r.cost.Load())}
+	if !w.object(root, reflect.Value{}) || w.stopped {
 		w.out = append(w.out[:len(out)], "null"...)
+	}
+	if w.stopped {
+		// What passed the budget was not done, and what was written is gone.
+		return w.out, []Failure{r.overrun(w.cost)}, r.budget.Cost
 	}
 	for _, failure := range w.failures {
 		slices.Reverse(failure.Path)
 	}
-	return w.out, w.failures
+	return w.out, w.failures, w.cost
 }
 
 // object reports false if a non-null field came out null. It writes the other fields all
 // the same, since each result has to be taken for the next parent to get its own.
 func (w *writer) object(s *selection, parent reflect.Value) bool {
+	if !s.loads() { // the load pass has paid for the others
+		w.cost += s.cost
+	}
+	if w.stopped = w.stopped || w.cost > w.budget.Cost; w.stopped {
+		return true
+	}
 	w.out = append(w.out, '{')
 	whole := true
 	for _, f := range s.fields {
+		if w.stopped || len(w.out) > w.roomUntil && !w.makeRoom() {
+			return true
+		}
 		w.out = append(w.out, f.key...)
 		if f.shape == nil {
 			continue
@@ -116,7 +135,7 @@ func (w *writer) structure(s *shape, value reflect.Value) bool {
 func (w *writer) list(item *shape, list reflect.Value, errs []error) bool {
 	w.out = append(w.out, '[')
 	whole := true
-	for i := range list.Len() {
+	for i := 0; i < list.Len() && !w.stopped; i++ {
 		if i > 0 {
 			w.out = append(w.out, ',')
 		}

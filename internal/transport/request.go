@@ -2,154 +2,109 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"net/url"
-	"sync"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/engine"
+	"github.com/souk-gateway/souk/internal/limits"
 )
 
-// maxValues bounds the JSON values in a request, each of which takes far more memory than text.
-const maxValues = 500_000
+// ParseRequest reads a request from a JSON payload, within the limits of the context's caller.
+// After an error the request holds only what was read of it, for Engine.Reject.
+func ParseRequest(ctx context.Context, payload []byte) (engine.Request, *gqlerror.Error) {
+	return parseBody(ctx, bytes.NewBuffer(payload))
+}
 
-var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
-
-// parseBody reads a request from JSON.
-func parseBody(body *bytes.Buffer) (engine.Request, error) {
-	value, err := decodeJSON(body)
-	if err != nil {
-		return engine.Request{}, fmt.Errorf("the body is not valid JSON: %w", err)
+func parseBody(ctx context.Context, body *bytes.Buffer) (engine.Request, *gqlerror.Error) {
+	request, reader := engine.Request{Bytes: body.Len()}, newValueReader(ctx)
+	value, err := reader.decode("the body", body)
+	if request.Values = reader.values; err != nil {
+		return request, err
 	}
 	parameters, ok := value.(map[string]any)
 	if !ok {
-		return engine.Request{}, errors.New("the body must be a JSON object")
+		return request, badRequest("the body must be a JSON object; batches are not supported")
 	}
-	return newRequest(parameters)
-}
-
-// parseQueryString reads a request from the parameters of a GET.
-func parseQueryString(raw string) (engine.Request, error) {
-	values, err := url.ParseQuery(raw)
-	if err != nil {
-		return engine.Request{}, errors.New("the URL's parameters are malformed")
-	}
-	parameters := map[string]any{}
-	for name := range values {
-		text := values.Get(name)
-		if !utf8.ValidString(text) {
-			return engine.Request{}, errors.New("the URL's parameters must be UTF-8")
-		}
-		if name != "variables" && name != "extensions" {
-			parameters[name] = text
-		} else if text != "" {
-			if parameters[name], err = decodeJSON(bytes.NewBufferString(text)); err != nil {
-				return engine.Request{}, fmt.Errorf("%s is not valid JSON: %w", name, err)
-			}
-		}
-	}
-	return newRequest(parameters)
-}
-
-func newRequest(parameters map[string]any) (engine.Request, error) {
-	var request engine.Request
-	err := errors.Join(
-		parameter(parameters, "query", "a string", &request.Query),
-		parameter(parameters, "operationName", "a string", &request.OperationName),
-		parameter(parameters, "variables", "an object", &request.Variables),
-		parameter(parameters, "extensions", "an object", &request.Extensions),
-	)
-	if err == nil && request.Query == "" {
-		err = errors.New("the request has no query")
-	}
+	err = fill(&request, parameters)
 	return request, err
 }
 
-func parameter[T any](parameters map[string]any, name, kind string, into *T) error {
+// parseQueryString reads a request from the parameters of a GET.
+func parseQueryString(ctx context.Context, raw string) (engine.Request, *gqlerror.Error) {
+	request, reader := engine.Request{Bytes: len(raw)}, newValueReader(ctx)
+	values, malformed := url.ParseQuery(raw)
+	if malformed != nil {
+		return request, badRequest("the URL's parameters are malformed")
+	}
+	parameters := map[string]any{}
+	var err *gqlerror.Error
+	for name, texts := range values {
+		switch text := texts[0]; {
+		case !utf8.ValidString(text):
+			err = badRequest("the URL's parameters must be UTF-8")
+		case name != "variables" && name != "extensions":
+			parameters[name] = text
+		case text != "":
+			parameters[name], err = reader.decode(name, bytes.NewBufferString(text))
+		}
+		if request.Values = reader.values; err != nil {
+			return request, err
+		}
+	}
+	err = fill(&request, parameters)
+	return request, err
+}
+
+func newValueReader(ctx context.Context) valueReader {
+	return valueReader{maxValues: limits.MaxValues(auth.CallerOf(ctx).Kind)}
+}
+
+func fill(request *engine.Request, parameters map[string]any) *gqlerror.Error {
+	var extensions, persisted map[string]any
+	err := cmp.Or(
+		parameter(parameters, "query", "a string", &request.Query),
+		parameter(parameters, "operationName", "a string", &request.OperationName),
+		parameter(parameters, "variables", "an object", &request.Variables),
+		parameter(parameters, "extensions", "an object", &extensions),
+	)
+	if extensions != nil {
+		err = cmp.Or(err, parameter(extensions, "persistedQuery", "an object", &persisted))
+		err = cmp.Or(err, parameter(persisted, "sha256Hash", "a string", &request.DocumentID))
+		request.ReportCost = extensions["cost"] == true
+	}
+	switch {
+	case err != nil:
+		return err
+	case persisted != nil && persisted["version"] != json.Number("1"):
+		return badRequest("persistedQuery.version must be 1")
+	case request.Query != "" || request.DocumentID != "":
+		return nil
+	}
+	// The first is the proposed standard. Relay leaves the name to the app, and its guide uses the others.
+	for _, name := range []string{"documentId", "doc_id", "id"} {
+		if request.DocumentID, _ = parameters[name].(string); request.DocumentID != "" {
+			return nil
+		}
+	}
+	return badRequest("the request has no query")
+}
+
+func parameter[T any](parameters map[string]any, name, kind string, into *T) *gqlerror.Error {
 	value := parameters[name]
 	var ok bool
 	if *into, ok = value.(T); !ok && value != nil {
-		return fmt.Errorf("%s must be %s", name, kind)
+		return badRequest("%s must be %s", name, kind)
 	}
 	return nil
 }
 
-// decodeJSON reads one value. It refuses invalid UTF-8, which would make different IDs equal,
-// and keeps numbers as json.Number, so that an ID of 18 digits survives. Its errors quote no input.
-func decodeJSON(text *bytes.Buffer) (any, error) {
-	decoder, _ := decoders.Get().(*jsontext.Decoder)
-	defer decoders.Put(decoder)
-	decoder.Reset(text)
-	reader := valueReader{Decoder: decoder}
-	value, err := reader.read()
-	if err == nil {
-		if _, end := decoder.ReadToken(); !errors.Is(end, io.EOF) {
-			return nil, errors.New("more follows its first value")
-		}
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return nil, fmt.Errorf("%w at byte %d", syntax.Err, syntax.ByteOffset)
-	}
-	return value, err
-}
-
-type valueReader struct {
-	*jsontext.Decoder
-	values int
-}
-
-func (r *valueReader) read() (any, error) {
-	if r.values++; r.values > maxValues {
-		return nil, fmt.Errorf("it holds more than %d values", maxValues)
-	}
-	token, err := r.ReadToken()
-	if err != nil {
-		return nil, err
-	}
-	switch token.Kind() {
-	case '"':
-		return token.String(), nil
-	case '0':
-		return json.Number(token.String()), nil
-	case 't', 'f':
-		return token.Bool(), nil
-	case '[':
-		return r.readList()
-	case '{':
-		return r.readObject()
-	default:
-		return nil, nil //nolint:nilnil // null
-	}
-}
-
-func (r *valueReader) readList() (any, error) {
-	list := []any{}
-	for r.PeekKind() != ']' {
-		item, err := r.read()
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, item)
-	}
-	_, err := r.ReadToken()
-	return list, err
-}
-
-func (r *valueReader) readObject() (any, error) {
-	object := map[string]any{}
-	for {
-		token, err := r.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return object, err
-		}
-		name := token.String()
-		if object[name], err = r.read(); err != nil {
-			return nil, err
-		}
-	}
+func badRequest(format string, args ...any) *gqlerror.Error {
+	return coded.Errorf(coded.BadRequest, format, args...)
 }

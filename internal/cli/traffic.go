@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/internal/engine"
+	"github.com/souk-gateway/souk/internal/limits"
+	"github.com/souk-gateway/souk/internal/transport"
+)
+
+// trafficFlags are what readTraffic reads.
+func trafficFlags() []cli.Flag {
+	return []cli.Flag{
+		setting("rate-limit", strconv.Itoa(limits.DefaultRate), "give each user or anonymous address this many cost `POINTS` a second; 0 for no limit"),
+		setting("guest-carts-per-hour", strconv.Itoa(limits.DefaultGuestCarts), "let one address start this `NUMBER` of guest carts an hour; 0 for no limit"),
+		setting("max-cost", strconv.Itoa(limits.DefaultCost), "refuse an operation that costs more `POINTS`"),
+		setting("operation-timeout", limits.DefaultTimeout.String(), "give an operation this much `TIME`"),
+		setting("trusted-proxies", "", "believe X-Forwarded-For from this `LIST` of addresses and CIDR ranges"),
+		setting("cors-origins", "", "let pages on this `LIST` of origins call the API"),
+		setting("trusted-documents", "", "run only the documents of the Apollo or Relay manifest in `FILE`, except for services"),
+	}
+}
+
+func readTraffic(command *cli.Command) (traffic app.Traffic, err error) {
+	if traffic.Limits.Rate, err = count(command, "rate-limit", 0); err != nil {
+		return traffic, err
+	}
+	if traffic.Limits.GuestCarts, err = count(command, "guest-carts-per-hour", 0); err != nil {
+		return traffic, err
+	}
+	if traffic.Limits.Cost, err = count(command, "max-cost", 1); err != nil {
+		return traffic, err
+	}
+	if traffic.Limits.Timeout, err = time.ParseDuration(option(command, "operation-timeout")); err != nil || traffic.Limits.Timeout <= 0 {
+		return traffic, fmt.Errorf("SOUK_OPERATION_TIMEOUT: %q is not a time such as 10s", option(command, "operation-timeout"))
+	}
+	if traffic.Proxies, err = limits.ParseProxies(entries(command, "trusted-proxies")); err != nil {
+		return traffic, fmt.Errorf("SOUK_TRUSTED_PROXIES: %w", err)
+	}
+	if traffic.Origins, err = transport.ParseOrigins(entries(command, "cors-origins")); err != nil {
+		return traffic, fmt.Errorf("SOUK_CORS_ORIGINS: %w", err)
+	}
+	if path := option(command, "trusted-documents"); path != "" {
+		data, err := os.ReadFile(path)
+		if err == nil {
+			traffic.Trusted, err = engine.ParseManifest(data)
+		}
+		if err != nil {
+			return traffic, fmt.Errorf("SOUK_TRUSTED_DOCUMENTS: %w", err)
+		}
+	}
+	return traffic, nil
+}
+
+func count(command *cli.Command, name string, least int) (int, error) {
+	n, err := strconv.Atoi(option(command, name))
+	if err != nil || n < least {
+		return 0, fmt.Errorf("%s must be a whole number from %d up", variableOf(name), least)
+	}
+	return n, nil
+}
+
+// entries splits a setting at commas, semicolons and spaces.
+func entries(command *cli.Command, name string) []string {
+	return strings.FieldsFunc(option(command, name), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+}

@@ -1,0 +1,58 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/validator/rules"
+
+	"github.com/souk-gateway/souk/internal/coded"
+)
+
+// Validation stops after this many errors, or this much of their text: each may search for suggestions, or quote a large value.
+const maxValidationErrors, maxValidationBytes = 20, 16 << 10
+
+var validationRules = func() (list []validator.RuleFunc) {
+	all := rules.NewDefaultRules()
+	// These two are quadratic. checkMerging and limits.Measure do their jobs.
+	all.RemoveRule(rules.OverlappingFieldsCanBeMergedRule.Name)
+	all.RemoveRule(rules.NoFragmentCyclesRule.Name)
+	// This one would look for suggestions for a string of any length.
+	all.ReplaceRule(rules.ValuesOfCorrectTypeRule.Name, rules.ValuesOfCorrectTypeRuleWithoutSuggestions.RuleFunc)
+	byName := all.GetInner()
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		list = append(list, byName[name])
+	}
+	return list
+}()
+
+// enough unwinds gqlparser's walk, which has no other way to stop.
+type enough struct{}
+
+func validate(schema *ast.Schema, doc *ast.QueryDocument) (errs gqlerror.List) {
+	defer func() {
+		if cause := recover(); cause != nil && cause != (enough{}) {
+			panic(cause)
+		}
+	}()
+	var events validator.Events
+	var written int
+	report := func(options ...validator.ErrorOption) {
+		err := &gqlerror.Error{}
+		for _, option := range options {
+			option(err)
+		}
+		written, err.Message = written+len(err.Message), coded.Clip(err.Message)
+		if errs = append(errs, coded.With(coded.ValidationFailed, err)); len(errs) == maxValidationErrors || written > maxValidationBytes {
+			panic(enough{})
+		}
+	}
+	for _, rule := range validationRules {
+		rule(&events, report)
+	}
+	validator.Walk(schema, doc, &events)
+	return errs
+}
