@@ -71,15 +71,14 @@ linters:
             - pkg: github.com/souk-gateway/souk/store/cart
               desc: &capability declare a small interface here, and let store/store.go supply it
             - { pkg: github.com/souk-gateway/souk/store/catalog, desc: *capability }
-            - { pkg: github.com/souk-gateway/souk/store/comment, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/feed, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/follow, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/history, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/hotlist, desc: *capability }
-            - { pkg: github.com/souk-gateway/souk/store/like, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/lottery, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/nearby, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/profile, desc: *capability }
+            - { pkg: github.com/souk-gateway/souk/store/reaction, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/redpacket, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/revocation, desc: *capability }
             - { pkg: github.com/souk-gateway/souk/store/search, desc: *capability }

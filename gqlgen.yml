@@ -54,11 +54,19 @@ models:
       feed: *batch
 
       # Likes and comments
+      comments: *batch
 
       # Seen filter
+      unseen: *batch
 
   # Catalog
-  Product: {model: github.com/souk-gateway/souk/store/product.Product}
+  Product:
+    model: github.com/souk-gateway/souk/store/product.Product
+    fields:
+      likeCount: *batch
+      viewerHasLiked: *batch
+      likedBy: *batch
+      comments: *batch
   Promotion: {model: github.com/souk-gateway/souk/store/product.Promotion}
   Attribute: {model: github.com/souk-gateway/souk/store/product.Attribute}
   AttributeInput: {model: github.com/souk-gateway/souk/store/product.Attribute}
@@ -103,8 +111,24 @@ models:
     model: github.com/souk-gateway/souk/store/post.Post
     fields:
       products: *batch
+      likeCount: *batch
+      viewerHasLiked: *batch
+      likedBy: *batch
+      comments: *batch
 
   # Likes and comments
+  Comment:
+    model: github.com/souk-gateway/souk/store/reaction.Comment
+    fields: {subject: *batch, replyTo: *batch}
+  CommentConnection: {model: github.com/souk-gateway/souk/store/reaction.Page}
+  CommentEdge: {model: github.com/souk-gateway/souk/store/reaction.Edge}
+  SubjectInput: {model: github.com/souk-gateway/souk/store/reaction.SubjectInput}
+  SubjectPayload:
+    extraFields: {Of: {type: github.com/souk-gateway/souk/store/reaction.Subject}}
+    fields: {subject: *batch}
+  CommentPayload:
+    extraFields: {Ref: {type: github.com/souk-gateway/souk/store/reaction.Ref}}
+    fields: {comment: *batch}
 
   # Lottery
 

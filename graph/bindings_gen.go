@@ -17,6 +17,7 @@ import (
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
+	"github.com/souk-gateway/souk/store/reaction"
 	"github.com/souk-gateway/souk/store/search"
 	"github.com/souk-gateway/souk/store/user"
 )
@@ -93,6 +94,48 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"supplierId": {GoName: "SupplierID"},
 			"lines":      {GoName: "Lines"},
 			"subtotal":   {GoName: "Subtotal"},
+		}},
+		"Comment": {GoType: reflect.TypeFor[reaction.Comment](), Fields: map[string]render.Field{
+			"id": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*reaction.Comment).ID(), nil
+				},
+			},
+			"subject": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Comment().Subject(ctx, render.Parents[*reaction.Comment](parents))
+				},
+			},
+			"author":    {GoName: "Author"},
+			"text":      {GoName: "Text"},
+			"createdAt": {GoName: "CreatedAt"},
+			"replyTo": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Comment().ReplyTo(ctx, render.Parents[*reaction.Comment](parents))
+				},
+			},
+		}},
+		"CommentConnection": {GoType: reflect.TypeFor[kv.Page[reaction.Comment]](), Fields: map[string]render.Field{
+			"totalCount": {GoName: "TotalCount"},
+			"nodes":      {GoName: "Nodes"},
+			"edges": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*kv.Page[reaction.Comment]).Edges(), nil
+				},
+			},
+			"pageInfo": {GoName: "PageInfo"},
+		}},
+		"CommentEdge": {GoType: reflect.TypeFor[kv.Edge[reaction.Comment]](), Fields: map[string]render.Field{
+			"cursor": {GoName: "Cursor"},
+			"node":   {GoName: "Node"},
+		}},
+		"CommentPayload": {GoType: reflect.TypeFor[CommentPayload](), Fields: map[string]render.Field{
+			"comment": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.CommentPayload().Comment(ctx, render.Parents[*CommentPayload](parents))
+				},
+			},
+			"userErrors": {GoName: "UserErrors"},
 		}},
 		"Completion": {GoType: reflect.TypeFor[search.Completion](), Fields: map[string]render.Field{
 			"text": {GoName: "Text"},
@@ -309,6 +352,34 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Mutation().MarkFeedRead(ctx, args["input"].(MarkFeedReadInput))
 				},
 			},
+			"like": {
+				Arguments: ec.field_Mutation_like_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().Like(ctx, args["input"].(LikeInput))
+				},
+			},
+			"unlike": {
+				Arguments: ec.field_Mutation_unlike_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().Unlike(ctx, args["input"].(LikeInput))
+				},
+			},
+			"addComment": {
+				Arguments: ec.field_Mutation_addComment_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().AddComment(ctx, args["input"].(AddCommentInput))
+				},
+			},
+			"deleteComment": {
+				Arguments: ec.field_Mutation_deleteComment_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().DeleteComment(ctx, args["input"].(DeleteCommentInput))
+				},
+			},
 			"recordHits": {
 				Arguments: ec.field_Mutation_recordHits_args,
 				Waits:     true,
@@ -321,6 +392,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Waits:     true,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
 					return resolvers.Mutation().ConfigureHotList(ctx, args["input"].(hotlist.Configuration))
+				},
+			},
+			"markSeen": {
+				Arguments: ec.field_Mutation_markSeen_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().MarkSeen(ctx, args["input"].(MarkSeenInput))
 				},
 			},
 		}},
@@ -352,6 +430,28 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"products": {
 				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
 					return resolvers.Post().Products(ctx, render.Parents[*post.Post](parents))
+				},
+			},
+			"likeCount": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Post().LikeCount(ctx, render.Parents[*post.Post](parents))
+				},
+			},
+			"viewerHasLiked": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Post().ViewerHasLiked(ctx, render.Parents[*post.Post](parents))
+				},
+			},
+			"likedBy": {
+				Arguments: ec.field_Post_likedBy_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Post().LikedBy(ctx, render.Parents[*post.Post](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"comments": {
+				Arguments: ec.field_Post_comments_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Post().Comments(ctx, render.Parents[*post.Post](parents), args["order"].(CommentOrder), args["first"].(int), args["after"].(*string))
 				},
 			},
 		}},
@@ -388,6 +488,28 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"promotion":  {GoName: "Promotion"},
 			"available":  {GoName: "Available"},
 			"attributes": {GoName: "Attributes"},
+			"likeCount": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Product().LikeCount(ctx, render.Parents[*product.Product](parents))
+				},
+			},
+			"viewerHasLiked": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Product().ViewerHasLiked(ctx, render.Parents[*product.Product](parents))
+				},
+			},
+			"likedBy": {
+				Arguments: ec.field_Product_likedBy_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Product().LikedBy(ctx, render.Parents[*product.Product](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"comments": {
+				Arguments: ec.field_Product_comments_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Product().Comments(ctx, render.Parents[*product.Product](parents), args["order"].(CommentOrder), args["first"].(int), args["after"].(*string))
+				},
+			},
 		}},
 		"ProductEdge": {GoType: reflect.TypeFor[kv.Edge[*product.Product]](), Fields: map[string]render.Field{
 			"cursor": {GoName: "Cursor"},
@@ -534,6 +656,14 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"currencyCode": {GoName: "CurrencyCode"},
 			"timeZone":     {GoName: "TimeZone"},
 		}},
+		"SubjectPayload": {GoType: reflect.TypeFor[SubjectPayload](), Fields: map[string]render.Field{
+			"subject": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.SubjectPayload().Subject(ctx, render.Parents[*SubjectPayload](parents))
+				},
+			},
+			"userErrors": {GoName: "UserErrors"},
+		}},
 		"User": {GoType: reflect.TypeFor[user.User](), Fields: map[string]render.Field{
 			"id": {GoName: "ID"},
 			"displayName": {
@@ -612,6 +742,18 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"feed": {
 				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
 					return resolvers.User().Feed(ctx, render.Parents[*user.User](parents))
+				},
+			},
+			"comments": {
+				Arguments: ec.field_User_comments_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Comments(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"unseen": {
+				Arguments: ec.field_User_unseen_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Unseen(ctx, render.Parents[*user.User](parents), args["items"].([]string))
 				},
 			},
 		}},

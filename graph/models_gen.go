@@ -15,8 +15,14 @@ import (
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/post"
+	"github.com/souk-gateway/souk/store/reaction"
 	"github.com/souk-gateway/souk/store/user"
 )
+
+// Something that can be liked and commented on.
+type Subject interface {
+	IsSubject()
+}
 
 type AddCartLinesInput struct {
 	UserID         *string        `json:"userId,omitempty"`
@@ -24,9 +30,26 @@ type AddCartLinesInput struct {
 	IdempotencyKey *string        `json:"idempotencyKey,omitempty"`
 }
 
+type AddCommentInput struct {
+	UserID         *string                `json:"userId,omitempty"`
+	Subject        *reaction.SubjectInput `json:"subject"`
+	Text           string                 `json:"text"`
+	ReplyToID      *string                `json:"replyToId,omitempty"`
+	IdempotencyKey *string                `json:"idempotencyKey,omitempty"`
+}
+
 type CartPayload struct {
 	UserErrors []check.Refusal `json:"userErrors"`
 	UserID     string          `json:"-"`
+}
+
+type CommentPayload struct {
+	UserErrors []check.Refusal `json:"userErrors"`
+	Ref        reaction.Ref    `json:"-"`
+}
+
+type DeleteCommentInput struct {
+	ID string `json:"id"`
 }
 
 type DeletePayload struct {
@@ -57,12 +80,22 @@ type HotListPayload struct {
 	UserErrors []check.Refusal `json:"userErrors"`
 }
 
+type LikeInput struct {
+	UserID  *string                `json:"userId,omitempty"`
+	Subject *reaction.SubjectInput `json:"subject"`
+}
+
 type MarkFeedReadInput struct {
 	UserID *string `json:"userId,omitempty"`
 	// Left out, all of them. Naming one who is not followed changes nothing.
 	PublisherID *string `json:"publisherId,omitempty"`
 	// Marks posts published up to this time. Defaults to now, as does a later time. What is read stays read.
 	Through *time.Time `json:"through,omitempty"`
+}
+
+type MarkSeenInput struct {
+	UserID *string  `json:"userId,omitempty"`
+	Items  []string `json:"items"`
 }
 
 type MergeGuestCartInput struct {
@@ -111,6 +144,11 @@ type Shop struct {
 	CurrencyCode string `json:"currencyCode"`
 	// An IANA name, such as Europe/Lisbon.
 	TimeZone string `json:"timeZone"`
+}
+
+type SubjectPayload struct {
+	UserErrors []check.Refusal  `json:"userErrors"`
+	Of         reaction.Subject `json:"-"`
 }
 
 type UpdateCartLinesInput struct {
@@ -192,6 +230,61 @@ func (e *Access) UnmarshalJSON(b []byte) error {
 }
 
 func (e Access) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+type CommentOrder string
+
+const (
+	CommentOrderOldest CommentOrder = "OLDEST"
+	CommentOrderNewest CommentOrder = "NEWEST"
+)
+
+var AllCommentOrder = []CommentOrder{
+	CommentOrderOldest,
+	CommentOrderNewest,
+}
+
+func (e CommentOrder) IsValid() bool {
+	switch e {
+	case CommentOrderOldest, CommentOrderNewest:
+		return true
+	}
+	return false
+}
+
+func (e CommentOrder) String() string {
+	return string(e)
+}
+
+func (e *CommentOrder) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CommentOrder(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CommentOrder", str)
+	}
+	return nil
+}
+
+func (e CommentOrder) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *CommentOrder) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e CommentOrder) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -7,6 +7,7 @@ import (
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store"
 	"github.com/souk-gateway/souk/store/profile"
+	"github.com/souk-gateway/souk/store/reaction"
 )
 
 // Root implements graph.ResolverRoot.
@@ -14,6 +15,7 @@ type Root struct {
 	store *store.Store
 
 	profiles *loader.Loader[string, profile.Profile]
+	tallies  *loader.Loader[reaction.Subject, reaction.Tally]
 }
 
 // New returns the resolvers of a shop.
@@ -21,6 +23,7 @@ func New(s *store.Store) *Root {
 	return &Root{
 		store:    s,
 		profiles: loader.New(s.Profiles.Profiles),
+		tallies:  newTallies(s.Reactions),
 	}
 }
 

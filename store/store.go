@@ -16,8 +16,10 @@ import (
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/profile"
+	"github.com/souk-gateway/souk/store/reaction"
 	"github.com/souk-gateway/souk/store/revocation"
 	"github.com/souk-gateway/souk/store/search"
+	"github.com/souk-gateway/souk/store/seen"
 )
 
 // Options says where a shop's data lives, and how to read it.
@@ -47,6 +49,9 @@ type Store struct {
 	Follows  *follow.Store
 	Feeds    *feed.Store
 
+	Reactions *reaction.Store
+	Seen      *seen.Store
+
 	link link
 }
 
@@ -73,6 +78,7 @@ func (s *Store) wire() {
 	s.Revocations = revocation.New(s.DB)
 	s.Profiles = profile.New(s.DB)
 	s.HotLists = hotlist.New(s.DB, s.TimeZone)
+	s.Seen = seen.New(s.DB)
 
 	s.Catalog = catalog.New(s.DB, s.Currency)
 	s.Products = s.Catalog
@@ -82,9 +88,8 @@ func (s *Store) wire() {
 	s.History = history.New(s.DB, s.Products, s.Carts)
 
 	s.Follows = follow.New(s.DB)
-	s.Feeds = feed.New(s.DB, s.Follows, s.Products, func(postID string) kv.Call {
-		return kv.Call{Script: kv.NewScript(`return { 'ok' }`), Space: s.DB.Space("post", postID)} // nothing else refers to a post
-	})
+	s.Feeds = feed.New(s.DB, s.Follows, s.Products, func(postID string) kv.Call { return reaction.ClosePost(s.DB, postID) })
+	s.Reactions = reaction.New(s.DB, s.Feeds, s.Products)
 }
 
 // Close ends the background work and the connections.

@@ -25,6 +25,7 @@ var steps = []struct {
 	{"shoppers", (*shop).loadShoppers},
 	{"orders", (*shop).loadOrders},
 	{"cart", (*shop).loadCart},
+	{"seen items", (*shop).loadSeen},
 }
 
 // Load fills the gateway with the sample shop as of now, or brings an earlier load up to date.

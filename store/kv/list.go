@@ -35,6 +35,14 @@ var (
 // ListID returns an ID as entries, list indexes and list.lua hold it.
 func ListID(id string) string { return idEscaper.Replace(id) }
 
+// ParseListID undoes ListID.
+func ParseListID(id string) string {
+	if strings.IndexByte(id, 1) < 0 {
+		return id
+	}
+	return idUnescaper.Replace(id)
+}
+
 // Rank returns the rank of an instant. Within a millisecond, a higher step (0 to 999) comes first.
 func Rank(at time.Time, step int) string {
 	return strconv.FormatInt(rankOrigin-(at.UnixMilli()*1000+int64(step)), 10)
@@ -70,13 +78,7 @@ func (e Entry) Time() time.Time {
 }
 
 // ID returns the ID of the entry's item.
-func (e Entry) ID() string {
-	id := e.Position()[RankDigits:]
-	if strings.IndexByte(id, 1) < 0 {
-		return id
-	}
-	return idUnescaper.Replace(id)
-}
+func (e Entry) ID() string { return ParseListID(e.Position()[RankDigits:]) }
 
 // Data returns what was stored with the entry.
 func (e Entry) Data() string { return string(e[len(e.Position())+1:]) }

@@ -31,6 +31,9 @@ type Post struct {
 // Author returns the user who published the post.
 func (p *Post) Author() *user.User { return &user.User{ID: p.AuthorID} }
 
+// IsSubject marks a post as something that can be liked and commented on.
+func (Post) IsSubject() {}
+
 // Page and Edge are parts of a list of posts.
 type (
 	Page = kv.Page[*Post]

@@ -35,6 +35,9 @@ type Product struct {
 // ID is unique across the API's types.
 func (p *Product) ID() string { return "product:" + p.SKU }
 
+// IsSubject marks a product as something that can be liked and commented on.
+func (Product) IsSubject() {}
+
 // Promotion is a running special price.
 type Promotion struct {
 	Price  money.Money

@@ -1,0 +1,95 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/post"
+	"github.com/souk-gateway/souk/store/product"
+	"github.com/souk-gateway/souk/store/reaction"
+	"github.com/souk-gateway/souk/store/user"
+)
+
+type (
+	commentResolver        struct{ *Root }
+	commentPayloadResolver struct{ *Root }
+)
+
+func (r *Root) Comment() graph.CommentResolver               { return commentResolver{r} }
+func (r *Root) CommentPayload() graph.CommentPayloadResolver { return commentPayloadResolver{r} }
+
+func (r postResolver) Comments(ctx context.Context, posts []*post.Post, order graph.CommentOrder, first int, after *string) ([]*reaction.Page, error) {
+	return r.store.Reactions.CommentsOn(ctx, each(posts, postSubject), order == graph.CommentOrderOldest, first, after)
+}
+
+func (r productResolver) Comments(ctx context.Context, products []*product.Product, order graph.CommentOrder, first int, after *string) ([]*reaction.Page, error) {
+	return r.store.Reactions.CommentsOn(ctx, each(products, productSubject), order == graph.CommentOrderOldest, first, after)
+}
+
+func (r userResolver) Comments(ctx context.Context, users []*user.User, first int, after *string) ([]*reaction.Page, error) {
+	return r.store.Reactions.CommentsBy(ctx, userIDs(users), first, after)
+}
+
+func (r commentResolver) Subject(ctx context.Context, comments []*reaction.Comment) ([]graph.Subject, error) {
+	return r.subjects(ctx, each(comments, func(c *reaction.Comment) reaction.Subject { return c.Subject }))
+}
+
+func (r commentResolver) ReplyTo(ctx context.Context, comments []*reaction.Comment) ([]*reaction.Comment, error) {
+	return r.commentsAt(ctx, each(comments, func(c *reaction.Comment) reaction.Ref { return c.Answers }))
+}
+
+// Comment is null when a retry finds that the comment has since been deleted.
+func (r commentPayloadResolver) Comment(ctx context.Context, payloads []*graph.CommentPayload) ([]*reaction.Comment, error) {
+	return r.commentsAt(ctx, each(payloads, func(p *graph.CommentPayload) reaction.Ref { return p.Ref }))
+}
+
+func (r *Root) commentsAt(ctx context.Context, refs []reaction.Ref) ([]*reaction.Comment, error) {
+	return sparse(refs, func(refs []reaction.Ref) ([]*reaction.Comment, error) { return r.store.Reactions.Comments(ctx, refs) })
+}
+
+func (r mutationResolver) AddComment(ctx context.Context, input graph.AddCommentInput) (*graph.CommentPayload, error) {
+	var payload graph.CommentPayload
+	authorID, subject, err := userAndSubject(ctx, input.UserID, input.Subject)
+	if err == nil {
+		draft := reaction.Draft{AuthorID: authorID, Subject: subject, Text: input.Text, ReplyToID: input.ReplyToID}
+		payload.Ref, err = r.store.Reactions.AddComment(ctx, draft, idempotency(ctx, input.IdempotencyKey))
+	}
+	payload.UserErrors, err = userErrors(err)
+	return &payload, err
+}
+
+func (r mutationResolver) DeleteComment(ctx context.Context, input graph.DeleteCommentInput) (*graph.DeletePayload, error) {
+	return deletePayload(input.ID, r.deleteComment(ctx, input.ID))
+}
+
+func (r *Root) deleteComment(ctx context.Context, id string) error {
+	ref, ok := reaction.ParseID(id)
+	if !ok {
+		return check.Refuse(check.NotFound, check.At("id"), "is not the ID of a comment")
+	}
+	comments, err := r.store.Reactions.Comments(ctx, []reaction.Ref{ref})
+	if err != nil || comments[0] == nil {
+		return err
+	}
+	if err := r.mayDelete(ctx, comments[0]); err != nil {
+		return err
+	}
+	return r.store.Reactions.DeleteComment(ctx, comments[0])
+}
+
+// mayDelete lets in the owner of the comment, and the owner of the post that it is on.
+func (r *Root) mayDelete(ctx context.Context, comment *reaction.Comment) error {
+	refusal := Authorize(ctx, &comment.Author, graph.AccessOwner, false)
+	if refusal == nil || comment.Subject.Kind != reaction.Post {
+		return refusal
+	}
+	p, err := r.store.Feeds.Post(ctx, comment.Subject.ID)
+	switch {
+	case err != nil:
+		return err
+	case p == nil:
+		return refusal
+	}
+	return Authorize(ctx, p.Author(), graph.AccessOwner, false)
+}

@@ -1,0 +1,45 @@
+package resolvers_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/store/redistest"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+// BenchmarkSeen times 1,000 items at a time. At 19,999 marks both filters are full, which is the worst case.
+func BenchmarkSeen(b *testing.B) {
+	if redistest.Backend() != "redis" {
+		b.Skip("needs SOUK_TEST_BACKEND=redis")
+	}
+	for _, marks := range []int{100, 10_000, 19_999, 100_000} {
+		g := apptest.Start(b)
+		seenMark(g.User("measured"), seenItems("shown-", 0, marks))
+
+		b.Run(fmt.Sprint("unseen/marks=", marks), func(b *testing.B) {
+			const others = 200_000
+			u, items := g.User("measured").In(b), seenItems("other-", 0, others)
+			hidden := others - seenCountUnseen(u, items)
+			var bytes int64
+			for _, key := range storetest.Traces(b, g.Config.Store, "measured") {
+				bytes += storetest.Direct(b, g.Config.Store.Backend).MemoryUsage(b.Context(), key).Val()
+			}
+			apptest.WatchSlowlog(b)
+			for b.Loop() {
+				seenAsk(u, items[:1000]).OK()
+			}
+			b.ReportMetric(100*float64(hidden)/others, "%false-positive")
+			b.ReportMetric(float64(bytes), "bytes/user")
+		})
+	}
+
+	b.Run("markSeen", func(b *testing.B) {
+		u := apptest.Start(b).User("measured")
+		apptest.WatchSlowlog(b)
+		for from := 0; b.Loop(); from += 1000 {
+			seenMark(u, seenItems("shown-", from, from+1000))
+		}
+	})
+}

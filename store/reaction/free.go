@@ -1,0 +1,111 @@
+package reaction
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+const (
+	// step is how many likes or comments one script frees, or one round trip erases: about a millisecond of Redis's time.
+	step = 100
+	// stepsPerTurn keeps a huge post from holding up those deleted after it.
+	stepsPerTurn = 100
+	// closedFor is far longer than a cache can still hold a deleted post, or a command be on its way.
+	closedFor = time.Hour
+)
+
+var (
+	//go:embed close.lua
+	closeLua string
+	//go:embed free.lua
+	freeLua string
+
+	closeScript = kv.NewScript(closeLua)
+	freeScript  = subjectScript(freeLua)
+)
+
+// ClosePost returns the call that shuts a deleted post to likes and comments, and has a chore free those that it has.
+func ClosePost(db *kv.DB, postID string) kv.Call {
+	subject := Subject{Post, postID}
+	space := subject.space(db)
+	return kv.Call{
+		Script: closeScript, Space: space, Args: []any{subject.String(), closedFor.Milliseconds()},
+		Keys: []kv.Key{closedKey(space), freeingKey(space), likesKey(space), commentsKey(space)},
+	}
+}
+
+// freeClosed frees closed subjects in turns, until none is left. Instances that run it at once share the work.
+func (s *Store) freeClosed(ctx context.Context) error {
+	for {
+		subjects, err := s.closedSubjects(ctx)
+		for _, subject := range subjects {
+			err = errors.Join(err, s.free(ctx, subject))
+		}
+		if err != nil || len(subjects) == 0 {
+			return err
+		}
+	}
+}
+
+// closedSubjects returns one subject to free from each shard that has any.
+func (s *Store) closedSubjects(ctx context.Context) ([]Subject, error) {
+	batch := s.db.Batch()
+	var reads []*redis.StringCmd
+	for shard := range s.db.Shards() {
+		reads = append(reads, batch.String("srandmember", freeingKey(shard)))
+	}
+	if err := batch.Run(ctx); err != nil {
+		return nil, err
+	}
+	var subjects []Subject
+	for _, read := range reads {
+		if read.Val() != "" {
+			subjects = append(subjects, parseSubject(read.Val()))
+		}
+	}
+	return subjects, nil
+}
+
+func (s *Store) free(ctx context.Context, subject Subject) error {
+	call := s.write(freeScript, subject, step, closedFor.Milliseconds())
+	call.Keys = append(append(call.Keys, freeingKey(call.Space)), kv.OperationKeys(call.Space)...)
+	for range stepsPerTurn {
+		if reply, err := s.db.Run(ctx, call); err != nil || reply.Values[0] == "done" {
+			return err
+		}
+	}
+	return nil
+}
+
+// Erase takes back all of a user's likes and deletes their comments. It can be repeated, and so resumed.
+func (s *Store) Erase(ctx context.Context, userID string) error {
+	// What a crash kept out of the user's index is still in some outbox.
+	if err := s.db.SweepOutboxes(ctx); err != nil {
+		return err
+	}
+	for owner := s.db.User(userID); ; {
+		read := s.db.Batch()
+		liked := read.Strings("zrange", likedKey(owner), 0, step-1)
+		commented := read.Strings("zrange", commentedKey(owner), 0, step-1)
+		if err := read.Run(ctx); err != nil || len(liked.Val())+len(commented.Val()) == 0 {
+			return err
+		}
+		// Each script's message takes its entry out of the index.
+		remove := s.db.Batch()
+		for _, subject := range liked.Val() {
+			remove.Script(s.write(unlikeScript, parseSubject(subject), kv.ListID(userID)))
+		}
+		for _, entry := range commented.Val() {
+			remove.Script(s.uncomment(readRef(kv.Entry(entry)), userID))
+		}
+		if err := remove.Run(ctx); err != nil {
+			return err
+		}
+	}
+}
