@@ -664,6 +664,29 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			},
 			"userErrors": {GoName: "UserErrors"},
 		}},
+		"Subscription": {Fields: map[string]render.Field{
+			"cartChanged": {
+				Arguments: ec.field_Subscription_cartChanged_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return render.Receive(resolvers.Subscription().CartChanged(ctx, args["userId"].(*string)))
+				},
+			},
+			"feedChanged": {
+				Arguments: ec.field_Subscription_feedChanged_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return render.Receive(resolvers.Subscription().FeedChanged(ctx, args["userId"].(*string)))
+				},
+			},
+			"hotListChanged": {
+				Arguments: ec.field_Subscription_hotListChanged_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return render.Receive(resolvers.Subscription().HotListChanged(ctx, args["name"].(string), args["days"].(int)))
+				},
+			},
+		}},
 		"User": {GoType: reflect.TypeFor[user.User](), Fields: map[string]render.Field{
 			"id": {GoName: "ID"},
 			"displayName": {

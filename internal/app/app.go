@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/souk-gateway/souk/internal/playground"
+	"github.com/souk-gateway/souk/internal/stream"
 	"github.com/souk-gateway/souk/internal/transport"
 	"github.com/souk-gateway/souk/resolvers"
 	"github.com/souk-gateway/souk/store"
@@ -18,11 +19,13 @@ type Config struct {
 	Store     store.Options
 	JWTSecret []byte
 	Traffic   Traffic
+	Streams   stream.Timing
 }
 
 // App is one instance of the gateway.
 type App struct {
-	Store *store.Store
+	Store   *store.Store
+	Streams *stream.Server
 
 	config   Config
 	routes   *http.ServeMux
@@ -39,12 +42,12 @@ func New(ctx context.Context, config Config) (*App, error) {
 	if err != nil {
 		return nil, errors.Join(err, shop.Close())
 	}
-	api, err := newAPI(config, resolvers.New(shop).Schema(), authenticator)
+	api, err := newAPI(config, shop.DB, resolvers.New(shop).Schema(), authenticator)
 	if err != nil {
 		return nil, errors.Join(err, shop.Close())
 	}
 
-	a := &App{Store: shop, config: config, routes: http.NewServeMux()}
+	a := &App{Store: shop, Streams: api, config: config, routes: http.NewServeMux()}
 	a.routes.Handle("/graphql", transport.AllowOrigins(config.Traffic.Origins, api))
 	a.routes.HandleFunc("GET /healthz", health)
 	a.routes.HandleFunc("GET /readyz", a.readiness)
@@ -54,5 +57,8 @@ func New(ctx context.Context, config Config) (*App, error) {
 
 func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.routes.ServeHTTP(w, r) }
 
-// Close releases the store.
-func (a *App) Close() error { return a.Store.Close() }
+// Close waits for the streams to end, and releases the store.
+func (a *App) Close() error {
+	a.Streams.Close()
+	return a.Store.Close()
+}

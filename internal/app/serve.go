@@ -42,6 +42,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	logger.Info("draining")
 	a.draining.Store(true)
+	a.Streams.Drain()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {

@@ -35,6 +35,11 @@ func (c Caller) In(tb testing.TB) Caller { //nolint:thelper // it reports nothin
 // Do posts an operation, with at most one set of variables.
 func (c Caller) Do(query string, variables ...Object) Answer {
 	c.tb.Helper()
+	return c.Send(c.post(query, variables))
+}
+
+func (c Caller) post(query string, variables []Object) *http.Request {
+	c.tb.Helper()
 	request := Object{"query": query}
 	if len(variables) > 0 {
 		request["variables"] = variables[0]
@@ -45,7 +50,7 @@ func (c Caller) Do(query string, variables ...Object) Answer {
 	}
 	post := httptest.NewRequestWithContext(context.Background(), http.MethodPost, "/graphql", bytes.NewReader(body))
 	post.Header.Set("Content-Type", "application/json")
-	return c.Send(post)
+	return post
 }
 
 // Send sends any request, with the caller's credentials.

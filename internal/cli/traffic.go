@@ -21,6 +21,7 @@ func trafficFlags() []cli.Flag {
 	return []cli.Flag{
 		setting("rate-limit", strconv.Itoa(limits.DefaultRate), "give each user or anonymous address this many cost `POINTS` a second; 0 for no limit"),
 		setting("guest-carts-per-hour", strconv.Itoa(limits.DefaultGuestCarts), "let one address start this `NUMBER` of guest carts an hour; 0 for no limit"),
+		setting("max-streams", strconv.Itoa(limits.DefaultStreams), "let a user hold this `NUMBER` of sockets and subscriptions, and an address ten times as many; 0 for no limit"),
 		setting("max-cost", strconv.Itoa(limits.DefaultCost), "refuse an operation that costs more `POINTS`"),
 		setting("operation-timeout", limits.DefaultTimeout.String(), "give an operation this much `TIME`"),
 		setting("trusted-proxies", "", "believe X-Forwarded-For from this `LIST` of addresses and CIDR ranges"),
@@ -34,6 +35,9 @@ func readTraffic(command *cli.Command) (traffic app.Traffic, err error) {
 		return traffic, err
 	}
 	if traffic.Limits.GuestCarts, err = count(command, "guest-carts-per-hour", 0); err != nil {
+		return traffic, err
+	}
+	if traffic.Limits.Streams, err = count(command, "max-streams", 0); err != nil {
 		return traffic, err
 	}
 	if traffic.Limits.Cost, err = count(command, "max-cost", 1); err != nil {

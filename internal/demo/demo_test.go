@@ -39,18 +39,15 @@ func tab(t *testing.T, name string) string {
 func TestEveryTabRunsAfterEveryStart(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
-	shopper := client.InProcess(g, g.Token(auth.User, demo.User))
+	shopper := g.User(demo.User)
 	for _, pause := range []time.Duration{0, 0, 45 * day} {
 		g.Clock.Advance(pause)
 		load(t, g)
 		for _, tab := range playground.Tabs() {
-			var data map[string]any
-			if err := shopper.Do(t.Context(), tab.Query, nil, &data); err != nil {
-				t.Errorf("%s, after a pause of %v: %v", tab.Name, pause, err)
-			}
-			for field, value := range data {
-				if value == nil {
-					t.Errorf("%s, after a pause of %v: %s is null", tab.Name, pause, field)
+			answer := shopper.First(tab.Query).OK()
+			for field, value := range answer.Get("@this").Map() {
+				if value.Value() == nil || value.Get("userErrors.0").Exists() {
+					t.Errorf("%s, after a pause of %v: %s is %s", tab.Name, pause, field, value.Raw)
 				}
 			}
 		}

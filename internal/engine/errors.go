@@ -21,9 +21,14 @@ func AppendRefusal(out []byte, errs gqlerror.List) []byte {
 }
 
 func appendErrors(out []byte, errs gqlerror.List) []byte {
+	return append(append(out, `"errors":`...), MarshalErrors(errs)...)
+}
+
+// MarshalErrors returns errors as a JSON list.
+func MarshalErrors(errs gqlerror.List) []byte {
 	// Errors hold only texts and numbers, so this cannot fail.
 	encoded, _ := json.Marshal(errs, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return append(append(out, `"errors":`...), encoded...)
+	return encoded
 }
 
 // present masks an error, and logs the cause that the client is not told.

@@ -54,6 +54,8 @@ type Config struct {
 	// Rate is the cost per second for each user or address, and GuestCarts the new guests per hour
 	// who may write from one address. Zero means no limit.
 	Rate, GuestCarts int
+	// Streams is how many sockets and subscriptions a user may have open. Zero means no limit.
+	Streams int
 }
 
 // Allowance is what one operation may take.

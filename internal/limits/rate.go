@@ -29,6 +29,7 @@ type Limiter struct {
 	seed   maphash.Seed
 
 	costs, newGuests, knownGuests table
+	streams                       streams
 }
 
 // New returns a limiter on a clock, or on the real one if that is nil.

@@ -3,6 +3,7 @@ package transport
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 	"strconv"
 	"strings"
@@ -45,6 +46,8 @@ type Handler struct {
 	Engine        *engine.Engine
 	Authenticator *auth.Authenticator
 	Proxies       limits.Proxies
+	// Subscribe takes over a request that turns out to be a subscription.
+	Subscribe func(context.Context, http.ResponseWriter, *http.Request, engine.Operation)
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -55,8 +58,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case refusal != nil:
 		refusal.Write(w, r)
 	case operation.Kind == ast.Subscription:
-		err := badRequest("a subscription needs a WebSocket, or an Accept of text/event-stream or multipart/mixed")
-		(&Refusal{Status: http.StatusNotAcceptable, Errors: gqlerror.List{err}}).Write(w, r)
+		h.Subscribe(ctx, w, r, operation)
+		return // with no use of the buffer, which a stream would otherwise keep alive
 	default:
 		buffer.Reset()
 		var errs gqlerror.List

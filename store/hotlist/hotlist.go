@@ -68,6 +68,14 @@ type Query struct {
 	PrivateToo bool
 }
 
+// Lag is the most that the ranking may trail its hits.
+func (q Query) Lag() time.Duration {
+	if q.Days > 1 {
+		return rereadLag
+	}
+	return Lag
+}
+
 // List returns a ranking. One that has had no hits is empty.
 func (s *Store) List(ctx context.Context, query Query) (*List, error) {
 	now := s.db.Now()

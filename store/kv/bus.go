@@ -46,12 +46,13 @@ type bus struct {
 	channel, instance string
 	listeners         map[string][]Listener
 	all               []Listener
+	watches           *watchIndex
 	// doubtUntil is the Unix time until which a write of ours that failed might still be applied.
 	doubtUntil atomic.Int64
 }
 
 func newBus(channel string) *bus {
-	return &bus{channel: channel, instance: rand.Text()[:12], listeners: map[string][]Listener{}}
+	return &bus{channel: channel, instance: rand.Text()[:12], listeners: map[string][]Listener{}, watches: newWatchIndex()}
 }
 
 func (b *bus) encode(change Change) string {
@@ -65,6 +66,7 @@ func (b *bus) tell(change Change) {
 	for _, listener := range b.listeners[change.Topic] {
 		listener.Changed(change.Keys)
 	}
+	b.watches.tell(change)
 }
 
 // tellSelf passes on the changes of calls that have just ended, without waiting for their echo from Redis.
@@ -115,6 +117,7 @@ func (db *DB) listen(ctx context.Context, subscription *redis.PubSub) {
 		for _, listener := range db.bus.all {
 			listener.Missed()
 		}
+		db.bus.watches.tellAll()
 	}
 }
 

@@ -68,6 +68,7 @@ func (c *Cache[V]) Drop(keys []string) {
 
 // Get returns one value.
 func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
+	Depend(ctx, c.options.Topic, key)
 	if entry, ok := c.entries.Load().GetIfPresent(key); ok && entry.expires > c.db.Now().UnixMilli() {
 		return entry.value, nil // without the lists that GetAll allocates
 	}
@@ -78,6 +79,7 @@ func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
 // GetAll returns one value per key, loading all that it lacks in one call.
 // If that fails, the cached values are still returned, with an ItemErrors.
 func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
+	Depend(ctx, c.options.Topic, keys...)
 	entries, now := c.entries.Load(), c.db.Now().UnixMilli()
 	values := make([]V, len(keys))
 	var missingAt []int

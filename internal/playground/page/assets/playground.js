@@ -50,14 +50,47 @@ function headersFor(token, typed) {
   return headers;
 }
 
-async function post(params, headers) {
+function post(params, headers, accept, signal) {
   headers.set("Content-Type", "application/json");
-  headers.set("Accept", "application/graphql-response+json, application/json");
-  const response = await fetch(endpoint, { method: "POST", headers, body: JSON.stringify(params) });
+  headers.set("Accept", accept);
+  return fetch(endpoint, { method: "POST", headers, body: JSON.stringify(params), signal });
+}
+
+async function resultOf(response) {
   if (!response.headers.get("Content-Type")?.includes("json")) {
     return { errors: [{ message: `The server answered HTTP ${response.status} without a GraphQL result.` }] };
   }
   return response.json();
+}
+
+// Yields the result in each server-sent event, or the refusal that came in place of a stream.
+async function* eventsOf(response) {
+  if (!response.headers.get("Content-Type")?.startsWith("text/event-stream")) {
+    yield resultOf(response);
+    return;
+  }
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = "", chunk; !(chunk = await reader.read()).done; ) {
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop();
+    yield* lines.filter((line) => line.startsWith("data: ")).map((line) => JSON.parse(line.slice("data: ".length)));
+  }
+}
+
+// Returns an observable, which GraphiQL shows until its stop button is pressed.
+function observe(params, headers, checked) {
+  return {
+    subscribe(observer) {
+      const stop = new AbortController();
+      const relay = async () => {
+        const response = await post(params, headers, "text/event-stream", stop.signal);
+        for await (const result of eventsOf(response)) observer.next(checked(result));
+        observer.complete();
+      };
+      relay().catch((error) => stop.signal.aborted || observer.error(error));
+      return { unsubscribe: () => stop.abort() };
+    },
+  };
 }
 
 // Returns the operation to run, or undefined if the text does not parse. Just after a change
@@ -72,17 +105,20 @@ function operationIn({ query, operationName }) {
   }
 }
 
-// A fetcher may also return an async iterable, which GraphiQL shows as a subscription.
 function fetcherFor(token) {
   return async (params, options) => {
     const headers = headersFor(token, options?.headers);
     const operation = operationIn(params);
-    const result = await post({ ...params, operationName: operation?.name?.value }, headers);
-    const refused = result.errors?.some((error) => error.extensions?.code === "UNAUTHENTICATED");
-    if (refused && headers.get("Authorization") === `Bearer ${sessionStorage.getItem(tokenKey)}`) {
-      signOut("Your token has expired or is not for this gateway.");
-    }
-    return result;
+    const named = { ...params, operationName: operation?.name?.value };
+    const checked = (result) => {
+      const refused = result.errors?.some((error) => error.extensions?.code === "UNAUTHENTICATED");
+      if (refused && headers.get("Authorization") === `Bearer ${sessionStorage.getItem(tokenKey)}`) {
+        signOut("Your token has expired or is not for this gateway.");
+      }
+      return result;
+    };
+    if (operation?.operation === "subscription") return observe(named, headers, checked);
+    return checked(await resultOf(await post(named, headers, "application/graphql-response+json, application/json")));
   };
 }
 

@@ -1,0 +1,10 @@
+package render
+
+// Receive takes the value out of the channel that gqlgen has a subscription's resolver return.
+// The channel holds only the present state, since each event is a run of the whole plan.
+func Receive[T any](state <-chan T, err error) (any, error) {
+	if err != nil {
+		return nil, err
+	}
+	return <-state, nil
+}

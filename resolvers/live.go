@@ -1,0 +1,74 @@
+package resolvers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/live"
+	"github.com/souk-gateway/souk/store/cart"
+	"github.com/souk-gateway/souk/store/feed"
+	"github.com/souk-gateway/souk/store/follow"
+	"github.com/souk-gateway/souk/store/hotlist"
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+// catalogRetry is how soon a cart is read again when the catalog could not be reached.
+const catalogRetry = 2 * time.Second
+
+// subscriptionResolver is called for each event, so access is checked each time. It names what the event
+// depends on, apart from whatever is read through a kv.Cache: products, posts and follows.
+type subscriptionResolver struct{ *Root }
+
+func (r *Root) Subscription() graph.SubscriptionResolver { return subscriptionResolver{r} }
+
+// present wraps a state as render.Receive expects it.
+func present[T any](state T, err error) (<-chan T, error) {
+	if errors.Is(err, errNobodyNamed) { // a subscription has no input object
+		return nil, coded.BadInput("subscription", ast.Path{ast.PathName("userId")}, "is required of a service")
+	}
+	states := make(chan T, 1)
+	states <- state
+	close(states)
+	return states, err
+}
+
+func (r subscriptionResolver) CartChanged(ctx context.Context, named *string) (<-chan *cart.Cart, error) {
+	userID, err := cartOwner(ctx, named)
+	if err != nil {
+		return present[*cart.Cart](nil, err)
+	}
+	kv.Depend(ctx, cart.Topic, userID)
+	carts, err := r.store.Carts.Carts(ctx, []string{userID})
+	if err != nil {
+		return nil, err
+	}
+	for _, line := range carts[0].Lines {
+		kv.GoodUntil(ctx, line.ExpiresAt)
+		if p, unreachable := line.Product(); unreachable != nil {
+			kv.GoodUntil(ctx, new(r.store.DB.Now().Add(catalogRetry)))
+		} else if p != nil && p.Promotion != nil {
+			kv.GoodUntil(ctx, p.Promotion.EndsAt)
+		}
+	}
+	return present(carts[0], nil)
+}
+
+func (subscriptionResolver) FeedChanged(ctx context.Context, named *string) (<-chan *feed.Feed, error) {
+	userID, err := owner(ctx, named)
+	kv.Depend(ctx, follow.ReadTopic, userID)
+	return present(&feed.Feed{UserID: userID}, err)
+}
+
+func (r subscriptionResolver) HotListChanged(ctx context.Context, name string, days int) (<-chan *hotlist.List, error) {
+	live.Pace(ctx, time.Second)
+	live.Trails(ctx, hotlist.Query{Days: days}.Lag())
+	kv.Depend(ctx, hotlist.Topic, name)
+	year, month, day := r.store.DB.Now().In(r.store.TimeZone).Date()
+	kv.GoodUntil(ctx, new(time.Date(year, month, day+1, 0, 0, 0, 0, r.store.TimeZone)))
+	return present(r.Query().HotList(ctx, name, days, nil))
+}
