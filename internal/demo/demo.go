@@ -26,6 +26,8 @@ var steps = []struct {
 	{"orders", (*shop).loadOrders},
 	{"cart", (*shop).loadCart},
 	{"seen items", (*shop).loadSeen},
+	{"follows", (*shop).loadFollows},
+	{"posts", (*shop).loadPosts},
 }
 
 // Load fills the gateway with the sample shop as of now, or brings an earlier load up to date.

@@ -1,0 +1,122 @@
+package resolvers_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/store/feed"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/redistest"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+func feedStartAtSize(b *testing.B) *apptest.Gateway {
+	b.Helper()
+	if redistest.Backend() != "redis" {
+		b.Skip("needs SOUK_TEST_BACKEND=redis")
+	}
+	return apptest.Start(b)
+}
+
+func feedMeasure(b *testing.B, name string, once func(b *testing.B)) {
+	b.Helper()
+	b.Run(name, func(b *testing.B) {
+		apptest.WatchSlowlog(b)
+		b.ReportAllocs()
+		once(b)
+		for b.Loop() {
+			once(b)
+		}
+	})
+}
+
+// feedSeedFollowers writes the publisher's side of many follows, which is all of them that is in the publisher's slot.
+func feedSeedFollowers(b *testing.B, db *kv.DB, publisher string, count int) {
+	b.Helper()
+	space := db.User(publisher)
+	for from := 0; from < count; from += 1000 {
+		var members, fields []any
+		for i := from; i < min(count, from+1000); i++ {
+			id := fmt.Sprint("fan", i)
+			entry := string(kv.NewEntry(db.NextRank(), id, ""))
+			members, fields = append(members, 0, entry), append(fields, id, entry)
+		}
+		batch := db.Batch()
+		batch.Int("zadd", space.Key("followers"), members...)
+		batch.Int("hset", space.Key("followers-index"), fields...)
+		if err := batch.Run(b.Context()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkPublisherWithManyFollowers(b *testing.B) {
+	for _, followers := range []int{10, 10_000, 1_000_000} {
+		b.Run(fmt.Sprint(followers), func(b *testing.B) {
+			g := feedStartAtSize(b)
+			feedSeedFollowers(b, g.Store.DB, "star", followers-1)
+			star, fan := g.User("star"), g.Another().User("fan")
+			followAll(fan, "star")
+
+			feedMeasure(b, "publish", func(b *testing.B) { b.Helper(); feedPublish(star.In(b), "title") })
+			feedMeasure(b, "publish-until-seen-elsewhere", func(b *testing.B) {
+				b.Helper()
+				const query = `{ viewer { feed { publishers { nodes { latestPost { id } } } } } }`
+				id := feedPublish(star.In(b), "title")
+				storetest.Eventually(b, "the post is seen", func() bool {
+					return fan.In(b).Do(query).Get("viewer.feed.publishers.nodes.0.latestPost.id").String() == id
+				})
+			})
+			feedMeasure(b, "followers", func(b *testing.B) {
+				b.Helper()
+				star.In(b).Do(`{ viewer { followers { totalCount nodes { id } } } }`).Has("viewer.followers.totalCount", fmt.Sprint(followers))
+			})
+			feedMeasure(b, "follow-and-unfollow", func(b *testing.B) {
+				b.Helper()
+				fan.In(b).Mutate("unfollow", object{"targetId": "star"}, "").OK()
+				followAll(fan.In(b), "star")
+			})
+		})
+	}
+}
+
+func BenchmarkReaderOfManyPublishers(b *testing.B) {
+	const postsEach = 20
+	for _, publishers := range []int{50, 5000} {
+		b.Run(fmt.Sprint(publishers), func(b *testing.B) {
+			g := feedStartAtSize(b)
+			followInBulk(b, g, "ada", publishers)
+			for range postsEach {
+				g.Clock.Advance(time.Minute)
+				feedInParallel(b, publishers, func(i int) error {
+					_, err := g.Store.Feeds.Publish(b.Context(), fmt.Sprint("p", i), feed.Draft{Title: "title"}, kv.Idempotency{})
+					return err
+				})
+			}
+			ada := g.User("ada")
+			var deep any // a cursor beyond what any head holds
+			for range publishers * (postsEach - 4) / kv.MaxPage {
+				deep = ada.Do(feedTimelineQuery, object{"first": kv.MaxPage, "after": deep}).OK().Get("viewer.feed.timeline.pageInfo.endCursor").String()
+			}
+
+			for _, read := range []struct {
+				name, query string
+				variables   object
+			}{
+				{"publishers", `{ viewer { feed { publishers { totalCount nodes { publisher { id } latestPost { title } unreadCount } } } } }`, nil},
+				{"timeline", feedTimelineQuery, object{"first": 20}},
+				{"deep-timeline", feedTimelineQuery, object{"first": 20, "after": deep}},
+				{"friends", `{ viewer { friends { totalCount nodes { id } } } }`, nil},
+			} {
+				feedMeasure(b, read.name+"/warm", func(b *testing.B) { b.Helper(); ada.In(b).Do(read.query, read.variables).OK() })
+				feedMeasure(b, read.name+"/cold", func(b *testing.B) {
+					b.Helper()
+					g.Clock.Advance(kv.Backstop)
+					ada.In(b).Do(read.query, read.variables).OK()
+				})
+			}
+		})
+	}
+}

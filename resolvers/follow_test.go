@@ -1,0 +1,195 @@
+package resolvers_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/follow"
+	"github.com/souk-gateway/souk/store/redistest"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+func followAll(caller apptest.Caller, targets ...string) {
+	for _, target := range targets {
+		caller.Mutate("follow", object{"targetId": target}, "").OK()
+	}
+}
+
+// followInBulk makes a user follow p0, p1 and so on, in no set order.
+func followInBulk(tb testing.TB, g *apptest.Gateway, userID string, count int) {
+	tb.Helper()
+	feedInParallel(tb, count, func(i int) error { return g.Store.Follows.Follow(tb.Context(), userID, fmt.Sprint("p", i)) })
+}
+
+func feedInParallel(tb testing.TB, count int, do func(i int) error) {
+	tb.Helper()
+	const workers = 64
+	var all sync.WaitGroup
+	for worker := range workers {
+		all.Go(func() {
+			for i := worker; i < count; i += workers {
+				if err := do(i); err != nil {
+					tb.Error(err)
+					return
+				}
+			}
+		})
+	}
+	all.Wait()
+}
+
+// followCrashing starts an instance that dies just before it sends a script that names text.
+func followCrashing(t *testing.T, g *apptest.Gateway, text string) *apptest.Gateway {
+	t.Helper()
+	return g.Another(func(c *app.Config) { c.Store.Backend = storetest.DiesBefore(t, c.Store.Backend, text) })
+}
+
+func TestCommonFollowsSuggestionsAndFriends(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	followAll(g.User("A"), "B", "C", "D")
+	followAll(g.User("B"), "A", "D", "G")
+	g.User("A").Do(`{ viewer {
+		following { totalCount nodes { id viewerFollows followsViewer } }
+		followers { nodes { id } }
+		friends { totalCount nodes { id } }
+		commonFollowing(with: "B") { nodes { id } }
+		followSuggestions(from: "B") { nodes { id viewerFollows } }
+	} }`).OK().
+		Has("viewer.following.nodes.#.id", `["D","C","B"]`).
+		Has("viewer.following.nodes.#.viewerFollows", `[true,true,true]`).
+		Has("viewer.following.nodes.#.followsViewer", `[false,false,true]`).
+		Has("viewer.followers.nodes", `[{"id":"B"}]`).
+		Has("viewer.friends", `{"totalCount":1,"nodes":[{"id":"B"}]}`).
+		Has("viewer.commonFollowing.nodes", `[{"id":"D"}]`).
+		Has("viewer.followSuggestions.nodes", `[{"id":"G","viewerFollows":false}]`)
+}
+
+func TestFollowRefusesBadInput(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	ada := g.User("ada")
+	for target, why := range map[string]string{
+		"ada": "themselves", "": "1 to 128 bytes", strings.Repeat("x", 129): "1 to 128 bytes", "guest:" + strings.Repeat("0", 64): "guest",
+	} {
+		ada.Mutate("follow", object{"targetId": target}, "user { id }").Refused(check.Invalid, "input.targetId", why).Has("user", `null`)
+	}
+	ada.Mutate("unfollow", object{"targetId": ""}, "").Refused(check.Invalid, "input.targetId")
+	ada.Do(`{ viewer { commonFollowing(with: "") { totalCount } } }`).Fails(coded.BadUserInput, "with")
+	ada.Do(`{ viewer { followSuggestions(from: "") { totalCount } } }`).Fails(coded.BadUserInput, "from")
+	ada.Do(`{ viewer { friends(first: 101) { totalCount } } }`).Fails(coded.BadUserInput, "0 to 100")
+	ada.Do(`{ viewer { followers(after: "nonsense") { totalCount } } }`).Fails(coded.BadUserInput, "cursor")
+	ada.Do(`{ viewer { following { totalCount } } }`).OK().Has("viewer.following.totalCount", `0`)
+}
+
+func TestFollowsAreGuarded(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	forBob := object{"userId": "bob", "targetId": "cat"}
+	g.User("ada").Mutate("follow", forBob, "").Fails(coded.Forbidden)
+	g.Anonymous().Mutate("follow", forBob, "").Fails(coded.Unauthenticated)
+	g.Service().Mutate("follow", forBob, "user { id viewerFollows followsViewer }").OK().
+		Has("user", `{"id":"cat","viewerFollows":false,"followsViewer":false}`)
+	g.User("ada").Mutate("unfollow", forBob, "").Fails(coded.Forbidden)
+	g.User("ada").Do(`{ user(id: "bob") { followSuggestions(from: "cat") { totalCount } } }`).Fails(coded.Forbidden)
+	g.User("ada").Do(`{ user(id: "bob") { following { totalCount } } }`).OK().Has("user.following.totalCount", `1`)
+}
+
+func TestAUserFollowsAtMost5000(t *testing.T) {
+	t.Parallel()
+	if redistest.Backend() == "embedded" {
+		t.Skip("the embedded store sorts the whole list for each follow")
+	}
+	g := apptest.Start(t)
+	ada := g.User("ada")
+	followInBulk(t, g, "ada", follow.MaxFollowing)
+	ada.Mutate("follow", object{"targetId": "extra"}, "").Refused(check.LimitExceeded, "input.targetId", "5000")
+	followAll(ada, "p7")
+	followAll(g.User("p0"), "ada")
+	followAll(g.User("p4999"), "ada")
+	ada.Do(`{ viewer { following { totalCount } friends { nodes { id } } } user(id: "extra") { followers { totalCount } } }`).OK().
+		Has("viewer.following.totalCount", `5000`).Has("viewer.friends.nodes.#", `2`).Has("user.followers.totalCount", `0`)
+}
+
+func TestAFollowConvergesAfterACrashBetweenItsHalves(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	crashing := followCrashing(t, g, ":followers").User("ada")
+	sides := func(following, followers string) {
+		t.Helper()
+		g.Service().Do(`{ ada: user(id: "ada") { following { totalCount } } bob: user(id: "bob") { followers { totalCount } } }`).OK().
+			Has("ada.following.totalCount", following).Has("bob.followers.totalCount", followers)
+	}
+	bob := object{"targetId": "bob"}
+
+	crashing.Mutate("follow", bob, "").Fails(coded.Unavailable)
+	sides("1", "0")
+	g.RunChores()
+	sides("1", "1")
+
+	crashing.Mutate("unfollow", bob, "").Fails(coded.Unavailable)
+	sides("0", "1")
+	g.User("ada").Mutate("unfollow", bob, "").OK() // a retry need not wait for the sweep
+	sides("0", "0")
+
+	crashing.Mutate("follow", bob, "").Fails(coded.Unavailable)
+	g.User("ada").Mutate("unfollow", bob, "").OK()
+	g.RunChores()
+	sides("0", "0")
+}
+
+func TestFollowFieldsOfAListCostTheRoundTripsOfOne(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	followInBulk(t, g, "ada", 100)
+	for i := range 100 {
+		followAll(g.User(fmt.Sprint("p", i)), "ada")
+	}
+	for field, want := range map[string]int64{
+		"viewerFollows": 1, "followsViewer": 1, "followers { totalCount }": 1, "following { totalCount }": 1,
+		"friends { totalCount }": 2, `commonFollowing(with: "ada") { totalCount }`: 1,
+	} {
+		cold := g.Another()
+		ada := cold.User("ada")
+		ada.Do(`{ viewer { id } }`).OK()
+		got := cold.RoundTrips(func() {
+			ada.Do(`{ viewer { following(first: 100) { nodes { `+field+` } } } }`).OK().Has("viewer.following.nodes.#", `100`)
+		})
+		if got != 1+want {
+			t.Errorf("%s of 100 users took %d round trips, want %d", field, got-1, want)
+		}
+	}
+}
+
+func TestErasingFollowsLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	const gone = "the-erased-one"
+	followInBulk(t, g, gone, 120)
+	feedInParallel(t, 120, func(i int) error { return g.Store.Follows.Follow(t.Context(), fmt.Sprint("p", i), gone) })
+	followAll(g.User("p0"), "p1")
+	g.User(gone).Mutate("markFeedRead", object{}, "").OK()
+	g.User("p0").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
+	g.User("stranger").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
+
+	crashing := followCrashing(t, g, ":followers")
+	if err := crashing.Store.Follows.Erase(t.Context(), gone); err == nil {
+		t.Fatal("the first erasure was to be cut short")
+	}
+	crashing.User("late").Mutate("follow", object{"targetId": gone}, "").Fails(coded.Unavailable)
+	for range 2 {
+		if err := g.Store.Follows.Erase(t.Context(), gone); err != nil {
+			t.Fatal(err)
+		}
+		if traces := storetest.Traces(t, g.Config.Store, gone); len(traces) > 0 {
+			t.Errorf("the ID is still in %q", traces)
+		}
+	}
+	g.User("p0").Do(`{ viewer { following { nodes { id } } } }`).OK().Has("viewer.following.nodes.#.id", `["p1"]`)
+}
