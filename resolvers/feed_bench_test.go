@@ -32,31 +32,11 @@ func feedMeasure(b *testing.B, name string, once func(b *testing.B)) {
 	})
 }
 
-// feedSeedFollowers writes the publisher's side of many follows, which is all of them that is in the publisher's slot.
-func feedSeedFollowers(b *testing.B, db *kv.DB, publisher string, count int) {
-	b.Helper()
-	space := db.User(publisher)
-	for from := 0; from < count; from += 1000 {
-		var members, fields []any
-		for i := from; i < min(count, from+1000); i++ {
-			id := fmt.Sprint("fan", i)
-			entry := string(kv.NewEntry(db.NextRank(), id, ""))
-			members, fields = append(members, 0, entry), append(fields, id, entry)
-		}
-		batch := db.Batch()
-		batch.Int("zadd", space.Key("followers"), members...)
-		batch.Int("hset", space.Key("followers-index"), fields...)
-		if err := batch.Run(b.Context()); err != nil {
-			b.Fatal(err)
-		}
-	}
-}
-
 func BenchmarkPublisherWithManyFollowers(b *testing.B) {
 	for _, followers := range []int{10, 10_000, 1_000_000} {
 		b.Run(fmt.Sprint(followers), func(b *testing.B) {
 			g := feedStartAtSize(b)
-			feedSeedFollowers(b, g.Store.DB, "star", followers-1)
+			followSeedList(b, g.Store.DB, "star", "followers", followers-1)
 			star, fan := g.User("star"), g.Another().User("fan")
 			followAll(fan, "star")
 

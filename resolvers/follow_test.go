@@ -11,7 +11,7 @@ import (
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/follow"
-	"github.com/souk-gateway/souk/store/redistest"
+	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
@@ -25,6 +25,25 @@ func followAll(caller apptest.Caller, targets ...string) {
 func followInBulk(tb testing.TB, g *apptest.Gateway, userID string, count int) {
 	tb.Helper()
 	feedInParallel(tb, count, func(i int) error { return g.Store.Follows.Follow(tb.Context(), userID, fmt.Sprint("p", i)) })
+}
+
+// followSeedList puts p0, p1 and so on straight into a user's following or followers, and leaves their own side out.
+func followSeedList(tb testing.TB, db *kv.DB, userID, list string, count int) {
+	tb.Helper()
+	for from := 0; from < count; from += 1000 {
+		var members, fields []any
+		for i := from; i < min(count, from+1000); i++ {
+			id := fmt.Sprint("p", i)
+			entry := string(kv.NewEntry(db.NextRank(), id, ""))
+			members, fields = append(members, 0, entry), append(fields, id, entry)
+		}
+		batch := db.Batch()
+		batch.Int("zadd", db.User(userID).Key(list), members...)
+		batch.Int("hset", db.User(userID).Key(list+"-index"), fields...)
+		if err := batch.Run(tb.Context()); err != nil {
+			tb.Fatal(err)
+		}
+	}
 }
 
 func feedInParallel(tb testing.TB, count int, do func(i int) error) {
@@ -103,12 +122,10 @@ func TestFollowsAreGuarded(t *testing.T) {
 
 func TestAUserFollowsAtMost5000(t *testing.T) {
 	t.Parallel()
-	if redistest.Backend() == "embedded" {
-		t.Skip("the embedded store sorts the whole list for each follow")
-	}
 	g := apptest.Start(t)
 	ada := g.User("ada")
-	followInBulk(t, g, "ada", follow.MaxFollowing)
+	followSeedList(t, g.Store.DB, "ada", "following", follow.MaxFollowing-1)
+	followAll(ada, "p4999")
 	ada.Mutate("follow", object{"targetId": "extra"}, "").Refused(check.LimitExceeded, "input.targetId", "5000")
 	followAll(ada, "p7")
 	followAll(g.User("p0"), "ada")

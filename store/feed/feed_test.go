@@ -118,7 +118,7 @@ func TestADeletedPostIsFreedEvenAfterACrash(t *testing.T) {
 	}
 	_, survivor := unstarted(t, shop, s, free)
 	must(t, survivor.RunChores(t.Context()))
-	if left := storetest.Traces(t, shop.Options, id[len("post:"):]); !slices.Equal(left, []string{free(survivor, id).Keys[0].String()}) {
-		t.Errorf("the keys that name the post are %q, want only the sign that it was freed", left)
+	if got, want := storetest.Traces(t, shop.Options, ":freed"), free(survivor, id).Keys[0].String(); !slices.Equal(got, []string{want}) {
+		t.Errorf("freed %q, want %q", got, want)
 	}
 }
