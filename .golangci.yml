@@ -46,6 +46,11 @@ linters:
           deny:
             - pkg: unsafe$
               desc: speed comes from the design, within safe Go
+        otter-stays-behind-bounded:
+          files: ["!${base-path}/store/bounded/**"]
+          deny:
+            - pkg: github.com/maypok86/otter
+              desc: use store/bounded, which keeps builds quick
         redis-stays-in-store:
           files: ["!${base-path}/store/**", "!$test"]
           deny:

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/souk-gateway/souk/store/bounded"
 )
 
 const (
@@ -49,7 +49,7 @@ type Authenticator struct {
 	secret      []byte
 	revocations Revocations
 	now         func() time.Time
-	verified    *otter.Cache[string, *grant]
+	verified    *bounded.Cache[*grant]
 }
 
 // NewAuthenticator returns an Authenticator that accepts tokens signed with the secret.
@@ -60,15 +60,7 @@ func NewAuthenticator(opts Options) (*Authenticator, error) {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	verified, err := otter.New(&otter.Options[string, *grant]{
-		MaximumWeight: cacheBytes,
-		Weigher: func(token string, _ *grant) uint32 {
-			return uint32(len(token)) + entryBytes
-		},
-	})
-	if err != nil {
-		return nil, fmt.Errorf("create the token cache: %w", err)
-	}
+	verified := bounded.New(cacheBytes, func(token string, _ *grant) int { return len(token) + entryBytes })
 	return &Authenticator{secret: bytes.Clone(opts.Secret), revocations: opts.Revocations, now: opts.Now, verified: verified}, nil
 }
 

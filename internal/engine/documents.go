@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/parser"
@@ -14,6 +13,7 @@ import (
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/render"
+	"github.com/souk-gateway/souk/store/bounded"
 )
 
 const (
@@ -42,14 +42,11 @@ type variant struct {
 	conditions string
 }
 
-func newDocumentCache() *otter.Cache[string, *document] {
-	return otter.Must(&otter.Options[string, *document]{
-		MaximumWeight: documentCacheBytes,
-		Weigher: func(_ string, doc *document) uint32 {
-			doc.mu.RLock()
-			defer doc.mu.RUnlock()
-			return uint32(doc.weight) //nolint:gosec // bounded by the limits on bodies and plans
-		},
+func newDocumentCache() *bounded.Cache[*document] {
+	return bounded.New(documentCacheBytes, func(_ string, doc *document) int {
+		doc.mu.RLock()
+		defer doc.mu.RUnlock()
+		return doc.weight
 	})
 }
 

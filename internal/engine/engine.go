@@ -7,7 +7,6 @@ import (
 	"errors"
 	"log/slog"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/validator"
@@ -17,6 +16,7 @@ import (
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/render"
+	"github.com/souk-gateway/souk/store/bounded"
 )
 
 // What the rate limit charges beside an operation's own cost.
@@ -57,8 +57,8 @@ type Engine struct {
 	schema    *render.Schema
 	logger    *slog.Logger
 	limiter   *limits.Limiter
-	documents *otter.Cache[string, *document]
-	persisted *otter.Cache[string, string] // by hash
+	documents *bounded.Cache[*document]
+	persisted *bounded.Cache[string] // by hash
 	manifest  Manifest
 	trusted   map[string]bool // by text
 	// outageLog keeps an outage from writing a line per request.

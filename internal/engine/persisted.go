@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/store/bounded"
 )
 
 const persistedCacheBytes, persistedOverhead = 16 << 20, 200
@@ -56,11 +56,8 @@ func (e *Engine) trust(manifest Manifest) error {
 	return nil
 }
 
-func newPersistedCache() *otter.Cache[string, string] {
-	return otter.Must(&otter.Options[string, string]{
-		MaximumWeight: persistedCacheBytes,
-		Weigher:       func(_, text string) uint32 { return uint32(persistedOverhead + len(text)) },
-	})
+func newPersistedCache() *bounded.Cache[string] {
+	return bounded.New(persistedCacheBytes, func(_, text string) int { return persistedOverhead + len(text) })
 }
 
 // text returns the document that a request means, and the hash to remember it by once it proves valid.

@@ -2,12 +2,11 @@ package kv
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/souk-gateway/souk/store/bounded"
 )
 
 // Backstop is the usual lifetime of a cached value. It matters only when a change goes unheard.
@@ -33,7 +32,7 @@ type Cache[V any] struct {
 	db      *DB
 	options CacheOptions[V]
 	// entries is replaced, not emptied, so that a load which began before a flush cannot refill it.
-	entries atomic.Pointer[otter.Cache[string, cached[V]]]
+	entries atomic.Pointer[bounded.Cache[cached[V]]]
 }
 
 type cached[V any] struct {
@@ -50,11 +49,8 @@ func NewCache[V any](db *DB, options CacheOptions[V]) *Cache[V] {
 }
 
 func (c *Cache[V]) flush() {
-	c.entries.Store(otter.Must(&otter.Options[string, cached[V]]{
-		MaximumWeight: c.options.MaxBytes,
-		Weigher: func(key string, entry cached[V]) uint32 {
-			return uint32(entryOverhead + len(key) + c.options.Size(entry.value)) //nolint:gosec // input limits keep values far below 4 GB
-		},
+	c.entries.Store(bounded.New(c.options.MaxBytes, func(key string, entry cached[V]) int {
+		return entryOverhead + len(key) + c.options.Size(entry.value)
 	}))
 }
 
@@ -90,8 +86,8 @@ func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
 			values[i] = entry.value
 			continue
 		}
-		if ok {
-			dropExpired(entries, key, now)
+		if ok { // but not a value that another caller has just loaded
+			entries.InvalidateIf(key, func(entry cached[V]) bool { return entry.expires <= now })
 		}
 		// The key is copied because it may be a small part of a large request or reply.
 		missingAt, missing = append(missingAt, i), append(missing, strings.Clone(key))
@@ -100,7 +96,7 @@ func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
 		return values, nil
 	}
 
-	loaded, err := c.fill(ctx, entries, missing)
+	loaded, err := entries.Load(ctx, missing, c.load)
 	if err != nil {
 		if ctx.Err() != nil {
 			err = classify(err)
@@ -111,52 +107,22 @@ func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
 		}
 		return values, failures
 	}
-	for _, i := range missingAt {
-		values[i] = loaded[keys[i]].value
+	for j, i := range missingAt {
+		values[i] = loaded[j].value
 	}
 	return values, nil
 }
 
-// fill loads keys into the cache. otter starts over whenever a change overtakes a load, which for a key
-// that changes all the time would never end, so the third load goes around the cache.
-func (c *Cache[V]) fill(ctx context.Context, entries *otter.Cache[string, cached[V]], keys []string) (map[string]cached[V], error) {
-	patient, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	loads := 0
-	loaded, err := entries.BulkGet(patient, keys, otter.BulkLoaderFunc[string, cached[V]](
-		func(ctx context.Context, keys []string) (map[string]cached[V], error) {
-			loaded, err := c.load(ctx, keys)
-			if loads++; loads == 2 && err == nil {
-				giveUp()
-			}
-			return loaded, err
-		}))
-	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		return c.load(ctx, keys)
-	}
-	return loaded, err
-}
-
-// dropExpired leaves alone a value that another caller has just loaded.
-func dropExpired[V any](entries *otter.Cache[string, cached[V]], key string, now int64) {
-	entries.ComputeIfPresent(key, func(entry cached[V]) (cached[V], otter.ComputeOp) {
-		if entry.expires > now {
-			return entry, otter.CancelOp
-		}
-		return entry, otter.InvalidateOp
-	})
-}
-
-func (c *Cache[V]) load(ctx context.Context, keys []string) (_ map[string]cached[V], err error) {
+func (c *Cache[V]) load(ctx context.Context, keys []string) (_ []cached[V], err error) {
 	defer recoverInto(&err)
 	expires := c.db.Now().Add(c.options.Lifetime).UnixMilli()
 	values, err := c.options.Load(ctx, keys)
 	if err != nil {
 		return nil, err
 	}
-	loaded := make(map[string]cached[V], len(keys))
-	for i, key := range keys {
-		loaded[key] = cached[V]{value: values[i], expires: expires}
+	loaded := make([]cached[V], len(keys))
+	for i := range keys {
+		loaded[i] = cached[V]{value: values[i], expires: expires}
 	}
 	return loaded, nil
 }

@@ -1,0 +1,94 @@
+// Package bounded is a concurrent cache of limited size.
+//
+// It is otter behind an interface. Go compiles all of a generic type again in each package that can
+// reach it, which with an otter.Cache per kind of value made every package take seconds longer to build.
+package bounded
+
+import (
+	"context"
+	"errors"
+
+	"github.com/maypok86/otter/v2"
+)
+
+type untyped interface {
+	GetIfPresent(key string) (any, bool)
+	Set(key string, value any) (any, bool)
+	Invalidate(key string) (any, bool)
+	ComputeIfPresent(key string, change func(any) (any, otter.ComputeOp)) (any, bool)
+	BulkGet(ctx context.Context, keys []string, loader otter.BulkLoader[string, any]) (map[string]any, error)
+}
+
+//go:noinline
+func newUntyped(maxBytes uint64, size func(string, any) uint32) untyped {
+	return otter.Must(&otter.Options[string, any]{MaximumWeight: maxBytes, Weigher: size})
+}
+
+// A Cache keeps the values most worth keeping, up to a number of bytes.
+type Cache[V any] struct{ entries untyped }
+
+// New returns an empty cache. size estimates an entry's bytes when it is set.
+func New[V any](maxBytes uint64, size func(key string, value V) int) *Cache[V] {
+	return &Cache[V]{newUntyped(maxBytes, func(key string, value any) uint32 { return uint32(size(key, typed[V](value))) })}
+}
+
+func typed[V any](value any) V {
+	v, _ := value.(V)
+	return v
+}
+
+// GetIfPresent returns a key's value, if it has one.
+func (c *Cache[V]) GetIfPresent(key string) (V, bool) {
+	value, ok := c.entries.GetIfPresent(key)
+	return typed[V](value), ok
+}
+
+// Set gives a key a value.
+func (c *Cache[V]) Set(key string, value V) { c.entries.Set(key, value) }
+
+// Invalidate drops a key's value, and keeps a load that is under way from setting it.
+func (c *Cache[V]) Invalidate(key string) { c.entries.Invalidate(key) }
+
+// InvalidateIf drops a key's value if it meets a condition, in one step.
+func (c *Cache[V]) InvalidateIf(key string, condition func(V) bool) {
+	c.entries.ComputeIfPresent(key, func(value any) (any, otter.ComputeOp) {
+		if condition(typed[V](value)) {
+			return value, otter.InvalidateOp
+		}
+		return value, otter.CancelOp
+	})
+}
+
+// Load returns one value per key. It calls load, which does the same, for those that are neither cached nor being loaded.
+func (c *Cache[V]) Load(ctx context.Context, keys []string, load func(context.Context, []string) ([]V, error)) ([]V, error) {
+	patient, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	loads := 0
+	found, err := c.entries.BulkGet(patient, keys, otter.BulkLoaderFunc[string, any](func(ctx context.Context, keys []string) (map[string]any, error) {
+		values, err := load(ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		loaded := make(map[string]any, len(keys))
+		for i, key := range keys {
+			loaded[key] = values[i]
+		}
+		if loads++; loads == 2 {
+			giveUp()
+		}
+		return loaded, nil
+	}))
+	// otter starts over whenever Invalidate overtakes a load, which for a key that
+	// changes all the time would never end. So the third load goes around the cache.
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return load(ctx, keys)
+	}
+	if err != nil {
+		return nil, err
+	}
+	values := make([]V, len(keys))
+	for i, key := range keys {
+		values[i] = typed[V](found[key])
+	}
+	return values, nil
+}
