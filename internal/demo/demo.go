@@ -28,6 +28,7 @@ var steps = []struct {
 	{"seen items", (*shop).loadSeen},
 	{"follows", (*shop).loadFollows},
 	{"posts", (*shop).loadPosts},
+	{"likes and comments", (*shop).loadReactions},
 }
 
 // Load fills the gateway with the sample shop as of now, or brings an earlier load up to date.
