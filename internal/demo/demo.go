@@ -23,6 +23,7 @@ var steps = []struct {
 }{
 	{"catalog", (*shop).loadCatalog},
 	{"shoppers", (*shop).loadShoppers},
+	{"hot lists", (*shop).loadHotLists},
 	{"orders", (*shop).loadOrders},
 	{"cart", (*shop).loadCart},
 	{"seen items", (*shop).loadSeen},

@@ -2,6 +2,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -106,7 +107,7 @@ func (s *Store) Upsert(ctx context.Context, products []Input) (int, error) {
 	if c.Items(check.At("products"), len(products)) {
 		first := s.reserveStamps(len(products))
 		for i, in := range products {
-			stamps[in.SKU] = first + int64(i)
+			stamps[in.SKU] = cmp.Or(stamps[in.SKU], first+int64(i))
 			records[in.SKU] = in.record(&c, check.At("products", i), s.currency)
 		}
 	}

@@ -1,0 +1,65 @@
+package kv_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+var appendToJournal = kv.NewScript(kv.JournalLua, `journal.append(KEYS[1], ARGV, 10) return { 'ok' }`)
+
+func TestFollowerSeesEveryEntryOnceOrLosesTrack(t *testing.T) {
+	t.Parallel()
+	db := storetest.NewShop(t).DB(t, func(*kv.DB) {})
+	space := db.Space("test", "journal")
+	key := space.Key("journal")
+	write := func(n int) (records []string) {
+		for i := range n {
+			records = append(records, kv.Join("record", fmt.Sprint(i)))
+		}
+		_, err := db.Run(t.Context(), kv.Call{Script: appendToJournal, Space: space, Keys: []kv.Key{key}, Args: kv.Args(records), Once: kv.Unique()})
+		storetest.Must(t, err)
+		return records
+	}
+	follow := func() *kv.Follower {
+		follower, err := db.Follow(t.Context(), key)
+		storetest.Must(t, err)
+		return follower
+	}
+	expect := func(what string, follower *kv.Follower, want []string, wantErr error) {
+		var got []string
+		err := follower.CatchUp(t.Context(), func(entries []kv.JournalEntry) error {
+			for _, entry := range entries {
+				got = append(got, entry.Record)
+			}
+			return nil
+		})
+		if !errors.Is(err, wantErr) || !slices.Equal(got, want) {
+			t.Errorf("%s: got %d records and %v, want %d and %v", what, len(got), err, len(want), wantErr)
+		}
+	}
+
+	follower, late := follow(), follow()
+	expect("an empty journal", follower, nil, nil)
+	written := write(1000)
+	if err := follower.CatchUp(t.Context(), func([]kv.JournalEntry) error { return kv.ErrUnavailable }); !errors.Is(err, kv.ErrUnavailable) {
+		t.Errorf("a failed step gave %v", err)
+	}
+	expect("after a failed step", follower, written, nil)
+	expect("nothing new", follower, nil, nil)
+	write(20)
+	expect("trimmed past its place", follower, nil, kv.ErrLostTrack)
+	expect("trimmed before it began", late, nil, kv.ErrLostTrack)
+
+	follower = follow()
+	batch := db.Batch()
+	batch.Any("rpop", key)
+	storetest.Must(t, batch.Run(t.Context()))
+	expect("its last entry lost", follower, nil, kv.ErrLostTrack)
+	write(2)
+	expect("its last entry replaced", follower, nil, kv.ErrLostTrack)
+}
