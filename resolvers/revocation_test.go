@@ -86,3 +86,15 @@ func TestRevocationIsReadOncePerUser(t *testing.T) {
 		t.Errorf("got %d round trips, want 1", got)
 	}
 }
+
+// BenchmarkRevocationCheck is what a request pays once its user's marker is cached.
+func BenchmarkRevocationCheck(b *testing.B) {
+	g := apptest.Start(b)
+	now := g.Clock.Now()
+	b.ReportAllocs()
+	for b.Loop() {
+		if revoked, err := g.Store.Revocations.Revoked(b.Context(), "u1", now); revoked || err != nil {
+			b.Fatal(revoked, err)
+		}
+	}
+}

@@ -28,6 +28,8 @@ type Options struct {
 	Backend  Backend
 	Currency money.Currency
 	TimeZone *time.Location
+	// Products, if set, is read instead of the built-in catalog.
+	Products product.Source
 }
 
 // Store is one shop.
@@ -62,7 +64,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{DB: kv.New(link.client, options.Options), Currency: options.Currency, TimeZone: options.TimeZone, link: link}
+	s := &Store{DB: kv.New(link.client, options.Options), Currency: options.Currency, TimeZone: options.TimeZone, Products: options.Products, link: link}
 	s.wire()
 
 	if err = s.checkSettings(ctx); err == nil {
@@ -81,7 +83,9 @@ func (s *Store) wire() {
 	s.Seen = seen.New(s.DB)
 
 	s.Catalog = catalog.New(s.DB, s.Currency)
-	s.Products = s.Catalog
+	if s.Products == nil {
+		s.Products = s.Catalog
+	}
 
 	s.Search = search.New(s.DB, s.Catalog, catalog.Topic, s.Products, s.Currency)
 	s.Carts = cart.New(s.DB, s.Products, s.Currency)

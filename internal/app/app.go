@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/playground"
 	"github.com/souk-gateway/souk/internal/stream"
 	"github.com/souk-gateway/souk/internal/transport"
+	"github.com/souk-gateway/souk/internal/upstream"
 	"github.com/souk-gateway/souk/resolvers"
 	"github.com/souk-gateway/souk/store"
 )
@@ -18,8 +20,12 @@ import (
 type Config struct {
 	Store     store.Options
 	JWTSecret []byte
-	Traffic   Traffic
-	Streams   stream.Timing
+	JWKSURL   string
+	Realm     auth.Realm
+	// Catalog is the shop's product service, if it has a URL.
+	Catalog upstream.Options
+	Traffic Traffic
+	Streams stream.Timing
 }
 
 // App is one instance of the gateway.
@@ -27,6 +33,7 @@ type App struct {
 	Store   *store.Store
 	Streams *stream.Server
 
+	systems  systems
 	config   Config
 	routes   *http.ServeMux
 	draining atomic.Bool
@@ -34,20 +41,17 @@ type App struct {
 
 // New opens the store and wires everything to it.
 func New(ctx context.Context, config Config) (*App, error) {
-	shop, err := store.Open(ctx, config.Store)
+	opened, err := openSystems(ctx, config)
 	if err != nil {
 		return nil, err
 	}
-	authenticator, err := newAuthenticator(config, shop)
-	if err != nil {
-		return nil, errors.Join(err, shop.Close())
-	}
+	shop, authenticator := opened.store, opened.authenticator
 	api, err := newAPI(config, shop.DB, resolvers.New(shop).Schema(), authenticator)
 	if err != nil {
-		return nil, errors.Join(err, shop.Close())
+		return nil, errors.Join(err, opened.close())
 	}
 
-	a := &App{Store: shop, Streams: api, config: config, routes: http.NewServeMux()}
+	a := &App{Store: shop, Streams: api, systems: opened, config: config, routes: http.NewServeMux()}
 	a.routes.Handle("/graphql", transport.AllowOrigins(config.Traffic.Origins, api))
 	a.routes.HandleFunc("GET /healthz", health)
 	a.routes.HandleFunc("GET /readyz", a.readiness)
@@ -60,5 +64,5 @@ func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) { a.routes.Serve
 // Close waits for the streams to end, and releases the store.
 func (a *App) Close() error {
 	a.Streams.Close()
-	return a.Store.Close()
+	return a.systems.close()
 }

@@ -1,16 +1,48 @@
 package app
 
 import (
-	"fmt"
+	"context"
+	"errors"
 
 	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/upstream"
 	"github.com/souk-gateway/souk/store"
 )
 
-func newAuthenticator(config Config, shop *store.Store) (*auth.Authenticator, error) {
-	authenticator, err := auth.NewAuthenticator(auth.Options{Secret: config.JWTSecret, Revocations: shop.Revocations, Now: config.Store.Now})
-	if err != nil {
-		return nil, fmt.Errorf("SOUK_JWT_SECRET: %w", err)
+// systems is what a gateway depends on: the store, and the shop's identity provider and product service.
+type systems struct {
+	store         *store.Store
+	authenticator *auth.Authenticator
+	// catalog is nil with the built-in one.
+	catalog *upstream.Catalog
+}
+
+func openSystems(ctx context.Context, config Config) (s systems, err error) {
+	options := config.Store
+	if config.Catalog.URL != "" {
+		if s.catalog, err = upstream.New(config.Catalog, options.Currency, options.Now, options.Logger); err != nil {
+			return s, err
+		}
+		options.Products = s.catalog
 	}
-	return authenticator, nil
+	if s.store, err = store.Open(ctx, options); err != nil {
+		return s, err
+	}
+	s.authenticator, err = auth.NewAuthenticator(auth.Options{
+		Secret: config.JWTSecret, JWKSURL: config.JWKSURL, Realm: config.Realm,
+		Revocations: s.store.Revocations, Now: options.Now, Logger: options.Logger,
+	})
+	if err != nil {
+		return s, errors.Join(err, s.store.Close())
+	}
+	return s, nil
+}
+
+func (s systems) close() error {
+	err := s.store.Close()
+	s.authenticator.Close()
+	if s.catalog != nil {
+		s.catalog.Close()
+	}
+	return err
 }

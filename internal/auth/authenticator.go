@@ -2,11 +2,16 @@ package auth
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/souk-gateway/souk/store/bounded"
 )
@@ -16,6 +21,8 @@ const (
 	cacheBytes    = 16 << 20
 	// entryBytes is about what a cached token costs beyond its own text.
 	entryBytes = 320
+	// providerSkew lets a new token in although the provider's clock is ahead of ours.
+	providerSkew = 30 * time.Second
 )
 
 // ErrUnauthenticated is wrapped by every refusal. Any other error means that credentials could not be checked.
@@ -27,41 +34,76 @@ var (
 	errRevoked   = errors.New("the token has been revoked")
 )
 
+// refuse turns what is wrong with credentials into a refusal. An outage is none.
+func refuse(cause error) error {
+	if errors.Is(cause, ErrProviderUnavailable) {
+		return cause
+	}
+	return fmt.Errorf("%w: %w", ErrUnauthenticated, cause)
+}
+
 // Revocations knows which of a user's tokens are refused.
 type Revocations interface {
 	Revoked(ctx context.Context, userID string, issuedAt time.Time) (bool, error)
 }
 
-func refuse(cause error) error { return fmt.Errorf("%w: %w", ErrUnauthenticated, cause) }
-
-// Options configure an Authenticator.
+// Options configure an Authenticator. It needs a Secret, a JWKSURL or both.
 type Options struct {
 	// Secret is the HS256 key, 32 bytes or more.
 	Secret []byte
+	// JWKSURL is where an identity provider publishes its keys. It needs a whole Realm.
+	JWKSURL string
+	Realm   Realm
 	// Revocations is asked about every user's token, unless it is nil.
 	Revocations Revocations
-	// Now defaults to time.Now.
-	Now func() time.Time
+	// Now and Logger have defaults.
+	Now    func() time.Time
+	Logger *slog.Logger
 }
 
 // Authenticator identifies callers. It is safe for concurrent use.
 type Authenticator struct {
-	secret      []byte
-	revocations Revocations
-	now         func() time.Time
-	verified    *bounded.Cache[*grant]
+	options  Options
+	provider *provider
+	// algorithms says which signatures are accepted.
+	algorithms error
+	verified   *bounded.Cache[*grant]
 }
 
-// NewAuthenticator returns an Authenticator that accepts tokens signed with the secret.
-func NewAuthenticator(opts Options) (*Authenticator, error) {
-	if err := checkSecret(opts.Secret); err != nil {
-		return nil, err
-	}
+// NewAuthenticator checks the options. It makes no call.
+func NewAuthenticator(opts Options) (_ *Authenticator, err error) {
 	if opts.Now == nil {
 		opts.Now = time.Now
 	}
-	verified := bounded.New(cacheBytes, func(token string, _ *grant) int { return len(token) + entryBytes })
-	return &Authenticator{secret: bytes.Clone(opts.Secret), revocations: opts.Revocations, now: opts.Now, verified: verified}, nil
+	opts.Secret, opts.Logger = bytes.Clone(opts.Secret), cmp.Or(opts.Logger, slog.Default())
+	a := &Authenticator{options: opts, verified: bounded.New(cacheBytes, func(token string, _ *grant) int { return len(token) + entryBytes })}
+
+	var algorithms []string
+	if opts.Secret != nil || opts.JWKSURL == "" {
+		if err := checkSecret(opts.Secret); err != nil {
+			return nil, fmt.Errorf("SOUK_JWT_SECRET: %w", err)
+		}
+		algorithms = append(algorithms, jwt.SigningMethodHS256.Name)
+	}
+	if opts.JWKSURL != "" {
+		// A provider signs with the same keys for other applications, and often for other tenants.
+		if opts.Realm.Issuer == "" || opts.Realm.Audience == "" {
+			return nil, errors.New("with SOUK_JWKS_URL, set SOUK_JWT_ISSUER and SOUK_JWT_AUDIENCE too")
+		}
+		if a.provider, err = newProvider(opts); err != nil {
+			return nil, fmt.Errorf("SOUK_JWKS_URL %w", err)
+		}
+		algorithms = append(algorithms, providerAlgorithms...)
+	}
+	a.algorithms = fmt.Errorf("the token is not signed with %s", strings.Join(algorithms, " or "))
+	return a, nil
+}
+
+// Close ends the connections to the identity provider.
+func (a *Authenticator) Close() {
+	if a.provider != nil {
+		a.provider.close()
+	}
 }
 
 // Identify returns the caller behind the values of the Authorization and Souk-Guest headers.
@@ -70,11 +112,11 @@ func NewAuthenticator(opts Options) (*Authenticator, error) {
 func (a *Authenticator) Identify(ctx context.Context, authorization, guestSecret string) (*Caller, error) {
 	switch {
 	case authorization != "":
-		caller, err := a.bearer(authorization)
+		caller, err := a.bearer(ctx, authorization)
 		if err != nil {
 			return nil, refuse(err)
 		}
-		if err := a.checkRevocation(ctx, caller); err != nil {
+		if err := a.checkWithdrawal(ctx, caller); err != nil {
 			return nil, err
 		}
 		return caller, nil
@@ -94,24 +136,30 @@ func (a *Authenticator) Recheck(ctx context.Context, caller *Caller) error {
 	if caller.Kind != User && caller.Kind != Service {
 		return nil
 	}
-	if !a.now().Before(caller.ExpiresAt) {
+	if !a.options.Now().Before(caller.ExpiresAt) {
 		return refuse(errExpired)
 	}
-	return a.checkRevocation(ctx, caller)
+	return a.checkWithdrawal(ctx, caller)
 }
 
-func (a *Authenticator) checkRevocation(ctx context.Context, caller *Caller) error {
-	if caller.Kind != User || a.revocations == nil {
+// checkWithdrawal looks for what can end a token early: the removal of its key, or a revocation.
+func (a *Authenticator) checkWithdrawal(ctx context.Context, caller *Caller) error {
+	if caller.proof != nil {
+		if err := a.provider.confirm(ctx, caller.proof); err != nil {
+			return refuse(err)
+		}
+	}
+	if caller.Kind != User || a.options.Revocations == nil {
 		return nil
 	}
-	revoked, err := a.revocations.Revoked(ctx, caller.ID, caller.IssuedAt)
+	revoked, err := a.options.Revocations.Revoked(ctx, caller.ID, caller.IssuedAt)
 	if err == nil && revoked {
 		return refuse(errRevoked)
 	}
 	return err
 }
 
-func (a *Authenticator) bearer(authorization string) (*Caller, error) {
+func (a *Authenticator) bearer(ctx context.Context, authorization string) (*Caller, error) {
 	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")
 	token = strings.TrimLeft(token, " ")
 	if !strings.EqualFold(scheme, "Bearer") || token == "" {
@@ -122,15 +170,43 @@ func (a *Authenticator) bearer(authorization string) (*Caller, error) {
 	}
 	granted, ok := a.verified.GetIfPresent(token)
 	if !ok {
+		token = strings.Clone(token) // so that the cache does not pin the rest of the request
 		var err error
-		if granted, err = verify(token, a.secret); err != nil {
+		if granted, err = a.verify(ctx, token); err != nil {
 			return nil, err
 		}
-		// The clone keeps the cache from pinning the rest of the request.
-		a.verified.Set(strings.Clone(token), granted)
+		a.verified.Set(token, granted)
 	}
-	if err := granted.validAt(a.now()); err != nil {
+	if err := granted.validAt(a.options.Now()); err != nil {
 		return nil, err
 	}
 	return &granted.caller, nil
+}
+
+// verify checks all of a token but its times. Its algorithm decides between the secret and the provider's keys.
+func (a *Authenticator) verify(ctx context.Context, token string) (*grant, error) {
+	var signed *proof
+	claims, err := parse(token, func(t *jwt.Token) (any, error) {
+		if t.Method == jwt.SigningMethodHS256 && a.options.Secret != nil {
+			return a.options.Secret, nil
+		}
+		if a.provider != nil && slices.Contains(providerAlgorithms, t.Method.Alg()) {
+			signed = &proof{token: token}
+		}
+		return nil, a.algorithms
+	}, a.algorithms)
+	if signed != nil {
+		claims, err = a.provider.verify(ctx, signed)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := a.options.Realm.check(claims); err != nil {
+		return nil, err
+	}
+	granted, err := grantOf(claims)
+	if err == nil && signed != nil {
+		granted.caller.proof, granted.notBefore = signed, granted.notBefore.Add(-providerSkew)
+	}
+	return granted, err
 }

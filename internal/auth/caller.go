@@ -24,6 +24,9 @@ type Caller struct {
 	ID string
 	// IssuedAt and ExpiresAt are the token's. IssuedAt is zero if it has no iat.
 	IssuedAt, ExpiresAt time.Time
+
+	// proof is set for an identity provider's token.
+	proof *proof
 }
 
 var anonymous = &Caller{}

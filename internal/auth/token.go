@@ -20,7 +20,6 @@ const maxSubjectBytes = 128
 
 var (
 	errMalformed    = errors.New("the token is not a well-formed JWT")
-	errAlgorithm    = errors.New("the token is not signed with HS256")
 	errSignature    = errors.New("the token's signature does not match this gateway's key")
 	errNoExpiry     = errors.New("the token has no expiry (exp)")
 	errExpired      = errors.New("the token has expired")
@@ -31,7 +30,10 @@ var (
 )
 
 // Sign returns an HS256 token for a user or a service. The caller must have an expiry.
-func Sign(secret []byte, caller Caller) (string, error) {
+func Sign(secret []byte, caller Caller) (string, error) { return Realm{}.Sign(secret, caller) }
+
+// Sign is the function Sign for a gateway that checks issuer or audience.
+func (r Realm) Sign(secret []byte, caller Caller) (string, error) {
 	if err := checkSecret(secret); err != nil {
 		return "", err
 	}
@@ -51,6 +53,7 @@ func Sign(secret []byte, caller Caller) (string, error) {
 	if caller.Kind == Service {
 		claims["scope"] = ServiceScope
 	}
+	r.stamp(claims)
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(secret)
 }
 
@@ -70,21 +73,17 @@ func (g *grant) validAt(now time.Time) error {
 	return nil
 }
 
-// verify checks all of a token but its times. The library's errors can quote the token, so none is passed on.
-func verify(token string, secret []byte) (*grant, error) {
+// parse checks a token's signature, and fails with noKey if key finds none.
+// The library's errors can quote the token, so none is passed on.
+func parse(token string, key jwt.Keyfunc, noKey error) (jwt.MapClaims, error) {
 	// A map, because decoding into a struct would take a claim named "Scope" for "scope".
 	claims := jwt.MapClaims{}
-	_, err := jwt.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) {
-		if t.Method != jwt.SigningMethodHS256 {
-			return nil, errAlgorithm
-		}
-		return secret, nil
-	}, jwt.WithoutClaimsValidation(), jwt.WithStrictDecoding())
+	_, err := jwt.ParseWithClaims(token, claims, key, jwt.WithoutClaimsValidation(), jwt.WithStrictDecoding())
 	switch {
 	case err == nil:
-		return grantOf(claims)
+		return claims, nil
 	case errors.Is(err, jwt.ErrTokenUnverifiable):
-		return nil, errAlgorithm
+		return nil, noKey
 	case errors.Is(err, jwt.ErrTokenSignatureInvalid):
 		return nil, errSignature
 	default:

@@ -42,11 +42,11 @@ func runDemo(ctx context.Context, command *cli.Command) (err error) {
 	if config.JWTSecret, err = auth.LoadOrCreateSecret(dir); err != nil {
 		return err
 	}
-	service, err := sign(config.JWTSecret, auth.Service, "demo", time.Hour)
+	service, err := sign(command, config.JWTSecret, auth.Service, "demo", time.Hour)
 	if err != nil {
 		return err
 	}
-	shopper, err := sign(config.JWTSecret, auth.User, demo.User, defaultTokenLifetime)
+	shopper, err := sign(command, config.JWTSecret, auth.User, demo.User, defaultTokenLifetime)
 	if err != nil {
 		return err
 	}

@@ -73,5 +73,5 @@ func localServiceToken(command *cli.Command) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return sign(key, auth.Service, "cli", defaultTokenLifetime)
+	return sign(command, key, auth.Service, "cli", defaultTokenLifetime)
 }

@@ -20,7 +20,7 @@ func serveCommand() *cli.Command {
 }
 
 func serveFlags() []cli.Flag {
-	return slices.Concat([]cli.Flag{listenFlag()}, keyFlags(), storeFlags(), trafficFlags(), logFlags())
+	return slices.Concat([]cli.Flag{listenFlag()}, keyFlags(), storeFlags(), systemFlags(), trafficFlags(), logFlags())
 }
 
 func serve(ctx context.Context, command *cli.Command) error {

@@ -44,12 +44,14 @@ func option(command *cli.Command, name string) string {
 
 func listenFlag() cli.Flag { return setting("listen", defaultListen, "serve on `HOST:PORT`") }
 
-// keyFlags are what signingKey reads.
+// keyFlags are what signingKey and realm read.
 func keyFlags() []cli.Flag {
 	return []cli.Flag{
 		setting("data-dir", defaultDataDir, "keep the embedded store and its generated signing key in `FOLDER`"),
 		setting("redis-url", "", "use the Redis at `URL` instead of the embedded store"),
 		setting("jwt-secret", "", "HS256 `KEY` of 32 bytes or more; generated if the store is embedded"),
+		setting("jwt-issuer", "", "accept only tokens whose iss is `TEXT`"),
+		setting("jwt-audience", "", "accept only tokens whose aud includes `TEXT`"),
 	}
 }
 
@@ -91,7 +93,7 @@ func signingKey(command *cli.Command) ([]byte, error) {
 		return []byte(secret), nil
 	}
 	if option(command, "redis-url") != "" {
-		return nil, errors.New("with SOUK_REDIS_URL, set SOUK_JWT_SECRET to 32 bytes or more, the same on every instance")
+		return nil, errors.New("with SOUK_REDIS_URL, set SOUK_JWT_SECRET to 32 bytes or more, the same on every instance; to serve, SOUK_JWKS_URL will do instead")
 	}
 	return auth.LoadOrCreateSecret(option(command, "data-dir"))
 }
@@ -122,6 +124,6 @@ func appConfig(command *cli.Command) (config app.Config, err error) {
 	if config.Traffic, err = readTraffic(command); err != nil {
 		return config, err
 	}
-	config.JWTSecret, err = signingKey(command)
+	err = readSystems(command, &config)
 	return config, err
 }

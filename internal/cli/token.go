@@ -42,7 +42,7 @@ func printToken(ctx context.Context, command *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	token, err := sign(key, kind, id, command.Duration("expires-in"))
+	token, err := sign(command, key, kind, id, command.Duration("expires-in"))
 	if err != nil {
 		return err
 	}
@@ -50,7 +50,7 @@ func printToken(ctx context.Context, command *cli.Command) error {
 	return err
 }
 
-func sign(key []byte, kind auth.Kind, id string, lifetime time.Duration) (string, error) {
+func sign(command *cli.Command, key []byte, kind auth.Kind, id string, lifetime time.Duration) (string, error) {
 	now := time.Now()
-	return auth.Sign(key, auth.Caller{Kind: kind, ID: id, IssuedAt: now, ExpiresAt: now.Add(lifetime)})
+	return realm(command).Sign(key, auth.Caller{Kind: kind, ID: id, IssuedAt: now, ExpiresAt: now.Add(lifetime)})
 }

@@ -92,6 +92,8 @@ func Present(err error) *gqlerror.Error {
 	switch {
 	case errors.Is(err, auth.ErrUnauthenticated):
 		return Errorf(Unauthenticated, "%s", err)
+	case errors.Is(err, auth.ErrProviderUnavailable):
+		return Errorf(Unavailable, "%s; try again", auth.ErrProviderUnavailable)
 	case errors.Is(err, product.ErrUnreachable):
 		return Errorf(Unavailable, "%s; try again", product.ErrUnreachable)
 	case errors.Is(err, kv.ErrUnavailable), errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):

@@ -1,6 +1,6 @@
 // Package loader gives a batch function a memo that lasts for one operation.
 //
-// There is no timer: package render already calls each field once for all its parents.
+// A Loader has no timer: package render already calls each field once for all its parents.
 // The memo saves a second load when other fields, or other parts of the query, need the same keys.
 package loader
 
@@ -21,6 +21,9 @@ type memo struct {
 	context.Context //nolint:containedctx // it is one
 	mu              sync.Mutex
 	loads           map[any]any // *Loader[K, V] to map[K]place[V]
+	// busy counts the operation's goroutines that are at work, and gathered has what the others wait for.
+	busy     int
+	gathered *gathering
 }
 
 func (m *memo) Value(key any) any {
@@ -31,7 +34,7 @@ func (m *memo) Value(key any) any {
 }
 
 // WithMemo starts an empty memo: for a query, one mutation field or one subscription event.
-func WithMemo(ctx context.Context) context.Context { return &memo{Context: ctx} }
+func WithMemo(ctx context.Context) context.Context { return &memo{Context: ctx, busy: 1} }
 
 // A Loader wraps a function that returns one value per key.
 type Loader[K comparable, V any] struct {

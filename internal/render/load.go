@@ -82,9 +82,14 @@ func (r *run) load(ctx context.Context, s *selection, parents []reflect.Value) {
 	}
 	if len(s.waiting) > 1 {
 		var others sync.WaitGroup
+		branches := loader.Fork(ctx, len(s.waiting))
 		defer others.Wait()
+		defer branches.Done()
 		for _, f := range s.waiting[1:] {
-			others.Go(func() { r.loadField(ctx, f, parents) })
+			others.Go(func() {
+				defer branches.Done()
+				r.loadField(ctx, f, parents)
+			})
 		}
 	}
 	r.loadField(ctx, s.waiting[0], parents)
