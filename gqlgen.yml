@@ -156,3 +156,6 @@ models:
   # Red packets
 
   # Federation
+  _Any: {model: github.com/souk-gateway/souk/graph/federation.Representation}
+  _Entity: {model: github.com/souk-gateway/souk/graph/federation.Entity}
+  _Service: {model: github.com/souk-gateway/souk/graph/federation.Service}

@@ -38,6 +38,9 @@ func generate() error {
 	return api.Generate(cfg, api.AddPlugin(bindings{}))
 }
 
+// federationResolvers become ordinary resolvers. gqlgen ties these fields to its federation plugin, which plans cannot use.
+var federationResolvers = map[string]string{"_service": "Service", "_entities": "Entities"}
+
 type bindings struct{}
 
 func (bindings) Name() string { return "bindings" }
@@ -45,6 +48,10 @@ func (bindings) Name() string { return "bindings" }
 func (bindings) GenerateCode(data *codegen.Data) error {
 	for _, object := range data.Objects {
 		for _, field := range object.Fields {
+			if name, ok := federationResolvers[field.Name]; ok {
+				field.IsResolver, field.GoFieldName = true, name
+				field.GoFieldType, field.GoReceiverName, field.MethodHasContext, field.NoErr = codegen.GoFieldUndefined, "", false, false
+			}
 			if field.IsResolver && !object.Root && !field.IsBatch() {
 				return fmt.Errorf("%s.%s would be resolved once per parent: bind it to a Go field or method, or make it a batch resolver in gqlgen.yml",
 					object.Name, field.Name)

@@ -32,8 +32,11 @@ type Product struct {
 	Attributes []Attribute
 }
 
+// IDPrefix and a SKU make a product's ID.
+const IDPrefix = "product:"
+
 // ID is unique across the API's types.
-func (p *Product) ID() string { return "product:" + p.SKU }
+func (p *Product) ID() string { return IDPrefix + p.SKU }
 
 // IsSubject marks a product as something that can be liked and commented on.
 func (Product) IsSubject() {}

@@ -1,0 +1,53 @@
+// Package federation has what Apollo Federation asks of a subgraph, apart from resolvers.
+package federation
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"github.com/souk-gateway/souk/graph/scalar"
+)
+
+// An Entity is a *user.User or a *product.Product.
+type Entity any
+
+// Service is what a router learns of the subgraph.
+type Service struct{ SDL string }
+
+// A Representation is how a router refers to an entity. A key that it lacks is nil.
+type Representation struct {
+	Typename string
+	ID, SKU  *string
+}
+
+// UnmarshalGQL ignores fields that are no key, as a router may send more than it must.
+func (r *Representation) UnmarshalGQL(value any) (err error) {
+	fields, _ := value.(map[string]any)
+	if r.Typename, _ = fields["__typename"].(string); r.Typename == "" {
+		return errors.New("must be an object with a __typename")
+	}
+	if r.ID, err = key(fields, "id"); err != nil {
+		return err
+	}
+	r.SKU, err = key(fields, "sku")
+	return err
+}
+
+func key(fields map[string]any, name string) (id *string, _ error) {
+	if fields[name] == nil {
+		return id, nil
+	}
+	text, err := scalar.UnmarshalID(fields[name])
+	if err != nil {
+		return nil, fmt.Errorf("has a key, %s, that %w", name, err)
+	}
+	return &text, nil
+}
+
+// MarshalGQL is what gqlgen asks of every scalar.
+func (r Representation) MarshalGQL(w io.Writer) {
+	graphql.MarshalMap(map[string]any{"__typename": r.Typename, "id": r.ID, "sku": r.SKU}).MarshalGQL(w)
+}
