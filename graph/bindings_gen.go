@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/99designs/gqlgen/graphql/introspection"
+	"github.com/souk-gateway/souk/graph/federation"
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/check"
@@ -626,6 +627,19 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Query().Autocomplete(ctx, args["prefix"].(string), args["hotList"].(*string), args["first"].(int))
 				},
 			},
+			"_service": {
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().Service(ctx)
+				},
+			},
+			"_entities": {
+				Arguments: ec.field_Query__entities_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().Entities(ctx, args["representations"].([]federation.Representation))
+				},
+			},
 			"__type": {
 				Arguments: ec.field_Query___type_args,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
@@ -802,6 +816,9 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"UserPayload": {GoType: reflect.TypeFor[UserPayload](), Fields: map[string]render.Field{
 			"user":       {GoName: "User"},
 			"userErrors": {GoName: "UserErrors"},
+		}},
+		"_Service": {GoType: reflect.TypeFor[federation.Service](), Fields: map[string]render.Field{
+			"sdl": {GoName: "SDL"},
 		}},
 		"__Directive": {GoType: reflect.TypeFor[introspection.Directive](), Fields: map[string]render.Field{
 			"name": {GoName: "Name"},
