@@ -11,7 +11,8 @@ type spec struct {
 // commands is all that the store accepts. Anything else could change data behind the mirror's back.
 var commands = byName(map[string]spec{
 	"EVAL EVALSHA EVAL_RO EVALSHA_RO": {script: true},
-	"PING ECHO TIME INFO SCRIPT WAIT": {run: (*engine).forward},
+	"PING ECHO TIME SCRIPT WAIT":      {run: (*engine).forward},
+	"INFO":                            {run: (*engine).info},
 	"PUBLISH":                         {run: (*engine).publish},
 
 	"SCAN KEYS DBSIZE":                                           {run: (*engine).readKeyspace},

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -120,6 +121,15 @@ type call struct {
 func (e *engine) forward(c call) {
 	e.bypass = true
 	e.redis.Server().Dispatch(c.peer, slices.Concat([]string{c.name}, c.args))
+}
+
+// info adds the section that miniredis lacks and that callers need to learn that there is no replica.
+func (e *engine) info(c call) {
+	if len(c.args) == 1 && strings.EqualFold(c.args[0], "replication") {
+		c.peer.WriteBulk("# Replication\r\nrole:master\r\nconnected_slaves:0\r\n")
+		return
+	}
+	e.forward(c)
 }
 
 // ask runs a command for the engine's own use and returns the reply as it would go on the wire.

@@ -13,6 +13,8 @@ type Batch struct {
 	db      *DB
 	cmds    []redis.Cmder
 	scripts []*Reply
+	// replicated is set once any call is Replicated.
+	replicated bool
 	// err is a fault found while the batch was built.
 	err error
 }
@@ -86,7 +88,11 @@ func (b *Batch) Run(ctx context.Context) error {
 }
 
 func (b *Batch) send(ctx context.Context) error {
-	if err := b.db.batcher.send(ctx, b.cmds); err != nil {
+	send := b.db.batcher.send
+	if b.replicated {
+		send = b.db.replicator.send
+	}
+	if err := send(ctx, b.cmds); err != nil {
 		return err
 	}
 	// A restarted or promoted server lacks our scripts. Only the calls that it refused go again.
@@ -100,7 +106,7 @@ func (b *Batch) send(ctx context.Context) error {
 		}
 	}
 	if len(again) > 0 {
-		if err := b.db.batcher.send(ctx, again); err != nil {
+		if err := send(ctx, again); err != nil {
 			return err
 		}
 	}

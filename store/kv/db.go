@@ -33,13 +33,14 @@ type Options struct {
 
 // DB is one shop's data in Redis.
 type DB struct {
-	client  redis.UniversalClient
-	options Options
-	shards  []Space
-	batcher *batcher
-	bus     *bus
-	routes  map[string]Route
-	chores  []chore
+	client     redis.UniversalClient
+	options    Options
+	shards     []Space
+	batcher    *batcher
+	replicator *replicator
+	bus        *bus
+	routes     map[string]Route
+	chores     []chore
 
 	roundTrips atomic.Int64
 	lastMicros atomic.Int64 // of NextRank
@@ -55,14 +56,16 @@ func New(client redis.UniversalClient, options Options) *DB {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
+	batcher := newBatcher(client, options.Timeout)
 	return &DB{
-		client:  client,
-		options: options,
-		shards:  shardSpaces(options.Prefix),
-		batcher: newBatcher(client, options.Timeout),
-		bus:     newBus(escapeKey(options.Prefix) + ":changes"),
-		routes:  map[string]Route{},
-		stop:    func() {},
+		client:     client,
+		options:    options,
+		shards:     shardSpaces(options.Prefix),
+		batcher:    batcher,
+		replicator: newReplicator(batcher),
+		bus:        newBus(escapeKey(options.Prefix) + ":changes"),
+		routes:     map[string]Route{},
+		stop:       func() {},
 	}
 }
 

@@ -73,7 +73,7 @@ func (db *DB) Replay(ctx context.Context, call Call, refusal error) (*Reply, err
 	if call.Once.keepFor != keyLifetime {
 		return nil, refusal
 	}
-	reply, err := db.Run(ctx, Call{Script: refuseScript, Space: call.Space, Once: call.Once, Sends: call.Sends})
+	reply, err := db.Run(ctx, Call{Script: refuseScript, Space: call.Space, Once: call.Once, Sends: call.Sends, Replicated: call.Replicated})
 	if err == nil && !reply.Replayed {
 		return nil, refusal
 	}

@@ -58,8 +58,9 @@ func readMessage(from Space, record string, sender *Reply) message {
 func (db *DB) deliverSent(ctx context.Context, replies []*Reply) error {
 	var messages []message
 	for _, reply := range replies {
-		if reply.Replayed && reply.call.Sends {
-			// The call that did the work may have died before it delivered.
+		if reply.Replayed && reply.call.Sends && !reply.call.Once.versioned {
+			// The call that did the work may have died before it delivered. What a replayed message
+			// sent is left to the sweep: draining for it could meet that message again, without end.
 			if err := db.drain(ctx, reply.call.Space); err != nil {
 				return err
 			}

@@ -46,6 +46,9 @@ type Call struct {
 	Change Change
 	// Sends must be set for a script that includes OutboxLua.
 	Sends bool
+	// Replicated is for an outcome that people act on. Where the master has a replica, the call ends only once
+	// that has the outcome too, and otherwise in ErrUnavailable. The rest of its batch waits with it.
+	Replicated bool
 }
 
 // Reply is what a script returned: a status, then texts or integers.
@@ -102,6 +105,7 @@ func (b *Batch) Script(call Call) *Reply {
 	args = append(args, call.Args...)
 	args = append(args, b.db.Now().UnixMilli(), b.db.bus.channel, b.db.bus.encode(call.Change), call.Once.encode())
 
+	b.replicated = b.replicated || call.Replicated
 	reply := &Reply{call: call, cmd: redis.NewStringSliceCmd(context.Background(), args...)}
 	b.cmds, b.scripts = append(b.cmds, reply.cmd), append(b.scripts, reply)
 	return reply
