@@ -4,20 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"net"
 	"strconv"
 	"strings"
 	"sync/atomic"
-	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/souk-gateway/souk/internal/client"
 	"github.com/souk-gateway/souk/store/check"
 )
 
@@ -28,7 +22,6 @@ const (
 	requestBytes = 512 << 10
 	// A request's mutations run one after another, so speed comes from requests in parallel.
 	parallelRequests = 8
-	maxTries         = 6
 )
 
 // plan is what a checked file comes to.
@@ -86,7 +79,7 @@ func (j *job) send(ctx context.Context, p plan) error {
 			if err != nil {
 				return err
 			}
-			if err := call(groupCtx, j.gateway, p.document(len(req.inputs)), req.inputs, nil); err != nil {
+			if err := j.gateway.DoPatiently(groupCtx, p.document(len(req.inputs)), req.inputs, nil); err != nil {
 				return err
 			}
 			written.Add(int64(req.size))
@@ -133,26 +126,4 @@ func (p plan) document(writes int) string {
 		fmt.Fprintf(&fields, "w%d:%s(input:$w%[1]d){userErrors{field message}} ", i, p.mutation)
 	}
 	return "mutation Import(" + variables.String() + "){" + fields.String() + "}"
-}
-
-// call runs an operation that can be repeated, and tries again for a while if the fault may pass.
-func call(ctx context.Context, gateway *client.Client, query string, variables, out any) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = 200*time.Millisecond, 2.5
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := gateway.Do(ctx, query, variables, out)
-		if err != nil && !mayPass(err) {
-			err = backoff.Permanent(err)
-		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries))
-	return err
-}
-
-func mayPass(err error) bool {
-	if refusal, ok := errors.AsType[*client.Error](err); ok {
-		return refusal.Temporary()
-	}
-	_, network := errors.AsType[net.Error](err)
-	return network || errors.Is(err, io.ErrUnexpectedEOF)
 }

@@ -44,7 +44,7 @@ func (j *job) suppliersOf(ctx context.Context, skus []string) (map[string]string
 			Products []*struct{ SKU, SupplierID string }
 		}
 		const query = `query Suppliers($skus: [ID!]!) { products(skus: $skus) { sku supplierId } }`
-		if err := call(ctx, j.gateway, query, map[string][]string{"skus": list}, &answer); err != nil {
+		if err := j.gateway.DoPatiently(ctx, query, map[string][]string{"skus": list}, &answer); err != nil {
 			return nil, fmt.Errorf("look up the SKUs: %w", err)
 		}
 		for _, found := range answer.Products {
