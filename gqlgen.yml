@@ -56,6 +56,8 @@ models:
       # Likes and comments
       comments: *batch
 
+      # Lottery
+      lotteries: *batch
       # Seen filter
       unseen: *batch
 
@@ -131,6 +133,20 @@ models:
     fields: {comment: *batch}
 
   # Lottery
+  Lottery:
+    model: github.com/souk-gateway/souk/store/lottery.Lottery
+    fields: {entrants: *batch, entryIds: *batch, viewerHasEntered: *batch, viewerPrize: *batch, winners: *batch}
+  LotteryConnection: {model: github.com/souk-gateway/souk/store/lottery.Page}
+  LotteryEdge: {model: github.com/souk-gateway/souk/store/lottery.Edge}
+  LotteryStatus: {model: github.com/souk-gateway/souk/store/lottery.Status}
+  Prize:
+    model: github.com/souk-gateway/souk/store/lottery.Prize
+    fields: {product: *batch}
+  PrizeInput: {model: github.com/souk-gateway/souk/store/lottery.Prize}
+  Winner: {model: github.com/souk-gateway/souk/store/lottery.Winner}
+  LotteryPayload:
+    extraFields: {LotteryID: {type: string}}
+    fields: {lottery: *batch}
 
   # Hot lists
   Date: {model: github.com/souk-gateway/souk/graph/scalar.Date}

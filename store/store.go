@@ -13,6 +13,7 @@ import (
 	"github.com/souk-gateway/souk/store/history"
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/profile"
@@ -54,6 +55,8 @@ type Store struct {
 	Reactions *reaction.Store
 	Seen      *seen.Store
 
+	Lotteries *lottery.Store
+
 	link link
 }
 
@@ -94,6 +97,7 @@ func (s *Store) wire() {
 	s.Follows = follow.New(s.DB)
 	s.Feeds = feed.New(s.DB, s.Follows, s.Products, func(postID string) kv.Call { return reaction.ClosePost(s.DB, postID) })
 	s.Reactions = reaction.New(s.DB, s.Feeds, s.Products)
+	s.Lotteries = lottery.New(s.DB, s.Products)
 }
 
 // Close ends the background work and the connections.

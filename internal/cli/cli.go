@@ -31,6 +31,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 			serveCommand(),
 			demoCommand(),
 			tokenCommand(),
+			lotteryCommand(),
 			importCommand(),
 		},
 		// Errors are printed below, once, and nothing in here ends the process.

@@ -18,12 +18,15 @@ import (
 )
 
 // gatewayFlags are what findGateway reads.
-func gatewayFlags() []cli.Flag {
-	return slices.Concat([]cli.Flag{
-		setting("url", "", "call the gateway at `URL`; needs --token"),
+func gatewayFlags() []cli.Flag { return slices.Concat(locationFlags(), keyFlags()) }
+
+// locationFlags are what locateGateway reads.
+func locationFlags() []cli.Flag {
+	return []cli.Flag{
+		setting("url", "", "call the gateway at `URL`"),
 		setting("token", "", "a service's `TOKEN`, as souk token --service prints it"),
 		setting("listen", defaultListen, "without --url, call the gateway at `HOST:PORT`"),
-	}, keyFlags())
+	}
 }
 
 // remoteGateway is a running gateway, and the means to call it as a service.
@@ -33,7 +36,20 @@ type remoteGateway struct {
 }
 
 // findGateway signs a token only for the local gateway: any other could replay it here.
-func findGateway(command *cli.Command) (g remoteGateway, err error) {
+func findGateway(command *cli.Command) (remoteGateway, error) {
+	g, err := locateGateway(command)
+	switch {
+	case err != nil || g.token != "":
+	case option(command, "url") == "":
+		g.token, err = localServiceToken(command)
+	default:
+		err = errors.New("--url needs --token (or SOUK_TOKEN): print one with souk token --service NAME where that gateway's key is")
+	}
+	return g, err
+}
+
+// locateGateway is findGateway for a command that anyone may run: the token stays empty unless one was given.
+func locateGateway(command *cli.Command) (g remoteGateway, err error) {
 	transport := &http.Transport{ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16}
 	g.http = &http.Client{
 		Transport: transport, Timeout: time.Minute,
@@ -43,17 +59,11 @@ func findGateway(command *cli.Command) (g remoteGateway, err error) {
 
 	if option(command, "url") == "" {
 		g.endpoint = localURL(option(command, "listen")) + "/graphql"
-		if g.token == "" {
-			g.token, err = localServiceToken(command)
-		}
-		return g, err
+		return g, nil
 	}
 	endpoint, err := url.Parse(option(command, "url"))
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return g, errors.New("--url must be like https://shop.example/graphql")
-	}
-	if g.token == "" {
-		return g, errors.New("--url needs --token (or SOUK_TOKEN): print one with souk token --service NAME where that gateway's key is")
 	}
 	if strings.Trim(endpoint.Path, "/") == "" {
 		endpoint.Path = "/graphql"

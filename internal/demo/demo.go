@@ -30,6 +30,7 @@ var steps = []struct {
 	{"follows", (*shop).loadFollows},
 	{"posts", (*shop).loadPosts},
 	{"likes and comments", (*shop).loadReactions},
+	{"lottery", (*shop).loadLottery},
 }
 
 // Load fills the gateway with the sample shop as of now, or brings an earlier load up to date.

@@ -1,0 +1,96 @@
+package resolvers
+
+import (
+	"context"
+
+	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
+	"github.com/souk-gateway/souk/store/product"
+	"github.com/souk-gateway/souk/store/user"
+)
+
+type (
+	lotteryResolver        struct{ *Root }
+	lotteryPayloadResolver struct{ *Root }
+	prizeResolver          struct{ *Root }
+)
+
+func (r *Root) Lottery() graph.LotteryResolver               { return lotteryResolver{r} }
+func (r *Root) LotteryPayload() graph.LotteryPayloadResolver { return lotteryPayloadResolver{r} }
+func (r *Root) Prize() graph.PrizeResolver                   { return prizeResolver{r} }
+
+func (r queryResolver) Lottery(ctx context.Context, id string) (*lottery.Lottery, error) {
+	return r.store.Lotteries.Lottery(ctx, id)
+}
+
+func (r userResolver) Lotteries(ctx context.Context, users []*user.User, first int, after *string) ([]*lottery.Page, error) {
+	return r.store.Lotteries.Of(ctx, userIDs(users), first, after)
+}
+
+func (r lotteryResolver) Entrants(ctx context.Context, lotteries []*lottery.Lottery, first int, after *string) ([]*user.Page, error) {
+	return r.store.Lotteries.Entrants(ctx, lotteries, first, after)
+}
+
+func (r lotteryResolver) EntryIds(ctx context.Context, lotteries []*lottery.Lottery, after *string) ([][]string, error) { //nolint:revive // gqlgen names it
+	return r.store.Lotteries.EntryIDs(ctx, lotteries, after)
+}
+
+func (r lotteryResolver) ViewerHasEntered(ctx context.Context, lotteries []*lottery.Lottery) ([]bool, error) {
+	return r.store.Lotteries.HasEntered(ctx, lotteries, viewerID(ctx))
+}
+
+func (r lotteryResolver) ViewerPrize(ctx context.Context, lotteries []*lottery.Lottery) ([]*lottery.Prize, error) {
+	return r.store.Lotteries.PrizesOf(ctx, lotteries, viewerID(ctx))
+}
+
+func (r lotteryResolver) Winners(ctx context.Context, lotteries []*lottery.Lottery) ([][]lottery.Winner, error) {
+	return r.store.Lotteries.Winners(ctx, lotteries)
+}
+
+func (r prizeResolver) Product(ctx context.Context, prizes []*lottery.Prize) ([]*product.Product, error) {
+	return sparse(each(prizes, func(p *lottery.Prize) string { return kv.OrEmpty(p.SKU) }), func(skus []string) ([]*product.Product, error) {
+		return r.store.Products.Products(ctx, skus)
+	})
+}
+
+// Lottery is there after a refusal too, if the input named one that exists.
+func (r lotteryPayloadResolver) Lottery(ctx context.Context, payloads []*graph.LotteryPayload) ([]*lottery.Lottery, error) {
+	return sparse(each(payloads, func(p *graph.LotteryPayload) string { return p.LotteryID }), func(ids []string) ([]*lottery.Lottery, error) {
+		return r.store.Lotteries.Lotteries(ctx, ids)
+	})
+}
+
+func (r mutationResolver) CreateLottery(ctx context.Context, input graph.CreateLotteryInput) (*graph.LotteryPayload, error) {
+	hostID, err := owner(ctx, input.UserID)
+	if err != nil {
+		return lotteryPayload("", err)
+	}
+	terms := lottery.Terms{Title: input.Title, Prizes: input.Prizes, ClosesAt: input.ClosesAt, BeaconSource: input.BeaconSource}
+	return lotteryPayload(r.store.Lotteries.Create(ctx, hostID, terms, idempotency(ctx, input.IdempotencyKey)))
+}
+
+func (r mutationResolver) EnterLottery(ctx context.Context, input graph.EnterLotteryInput) (*graph.LotteryPayload, error) {
+	userID, err := owner(ctx, input.UserID)
+	if err == nil {
+		err = r.store.Lotteries.Enter(ctx, input.LotteryID, userID)
+	}
+	return lotteryPayload(input.LotteryID, err)
+}
+
+func (r mutationResolver) DrawLottery(ctx context.Context, input graph.DrawLotteryInput) (*graph.LotteryPayload, error) {
+	l, err := r.store.Lotteries.Lottery(ctx, input.LotteryID)
+	if err != nil {
+		return nil, err
+	}
+	if l != nil && auth.CallerOf(ctx).Kind != auth.Service && !l.HostedBy(viewerID(ctx)) {
+		return nil, errNotOwner
+	}
+	return lotteryPayload(input.LotteryID, r.store.Lotteries.Draw(ctx, l, input.Beacon))
+}
+
+func lotteryPayload(id string, err error) (*graph.LotteryPayload, error) {
+	refusals, err := userErrors(err)
+	return &graph.LotteryPayload{LotteryID: id, UserErrors: refusals}, err
+}

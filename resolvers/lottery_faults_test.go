@@ -1,0 +1,116 @@
+package resolvers_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+// instanceDyingBefore starts an instance that gets no further than the first script with text in it.
+func instanceDyingBefore(t *testing.T, g *apptest.Gateway, text string) *apptest.Gateway {
+	t.Helper()
+	return g.Another(func(config *app.Config) { config.Store.Backend = storetest.DiesBefore(t, config.Store.Backend, text) })
+}
+
+func TestLotteryDrawIsFinishedByAnotherInstance(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	id := lotteryOpen(g, object{"closesAt": g.Clock.Now().Add(time.Hour), "beaconSource": "round 7"}, "a", "b", "c")
+	g.Clock.Advance(time.Hour)
+	g.RunChores()
+	lotteryDraw(instanceDyingBefore(t, g, lottery.EntryID(id, "a")).User("host"), id, "8f3e").Fails(coded.Unavailable)
+
+	g.RunChores()
+	lotteryRead(g.Anonymous(), id).Has("lottery.status", `"CLOSED"`).Has("lottery.seed", `null`).Has("lottery.winners", `[]`)
+	g.Clock.Advance(15 * time.Second)
+	g.RunChores()
+	lotteryVerify(t, lotteryRead(g.Anonymous(), id).Has("lottery.beacon", `"8f3e"`).Has("lottery.winners.#", `3`))
+	if keys := storetest.Traces(t, g.Config.Store, ":due"); len(keys) > 0 {
+		t.Errorf("the lottery is still scheduled in %v", keys)
+	}
+}
+
+func TestLotteryConvergesAfterACrashBetweenSlots(t *testing.T) {
+	t.Parallel()
+	for _, before := range []string{":lottery:lottery-", ":schedule:"} {
+		g := apptest.Start(t)
+		input := lotteryInput(object{"closesAt": g.Clock.Now().Add(time.Hour), "idempotencyKey": "k"})
+		instanceDyingBefore(t, g, before).User("host").Mutate("createLottery", input, "").Fails(coded.Unavailable)
+		g.RunChores()
+		id := g.User("host").Do(`{ viewer { lotteries { nodes { id } } } }`).OK().Get("viewer.lotteries.nodes.0.id").String()
+		g.User("host").Mutate("createLottery", input, "lottery { id }").OK().Has("lottery.id", `"`+id+`"`)
+
+		lotteryEnter(instanceDyingBefore(t, g, ":user:ada:").User("ada"), id).Fails(coded.Unavailable)
+		g.Clock.Advance(time.Hour)
+		g.RunChores()
+		g.User("ada").Do(`{ viewer { lotteries { nodes { status viewerPrize { name } } } } }`).OK().
+			Has("viewer.lotteries.nodes", `[{"status":"DRAWN","viewerPrize":{"name":"first"}}]`)
+	}
+}
+
+func TestLotteryEraseLeavesAVerifiableDraw(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	const gone = "someone-to-erase"
+	hosted := g.User(gone).Mutate("createLottery", lotteryInput(object{"idempotencyKey": "k"}), "lottery { id }").OK().Get("lottery.id").String()
+	drawn, open := lotteryOpen(g, nil, gone, "a", "b"), lotteryOpen(g, nil, "a")
+	closed := lotteryOpen(g, object{"closesAt": g.Clock.Now().Add(time.Hour), "beaconSource": "round 7"}, gone)
+	for range kv.MaxPage {
+		lotteryOpen(g, nil, gone)
+	}
+	before := lotteryDraw(g.Service(), drawn, nil).OK()
+	g.Clock.Advance(time.Hour)
+	g.RunChores()
+	// This entry has not reached the user's own slot, and the first attempt to erase stops halfway.
+	lotteryEnter(instanceDyingBefore(t, g, ":user:"+gone).User(gone), open).Fails(coded.Unavailable)
+	if err := instanceDyingBefore(t, g, hosted).Store.Lotteries.Erase(t.Context(), gone); err == nil {
+		t.Error("the dying instance finished")
+	}
+	for range 2 {
+		if err := g.Store.Lotteries.Erase(t.Context(), gone); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	after := lotteryRead(g.User(gone), drawn).Has("lottery.winners.#.entryId", before.Get("lottery.winners.#.entryId").Raw).
+		Has(`lottery.winners.#(user.id%"erased:*")#|#`, `1`).Has("lottery.viewerPrize", `null`).Has("lottery.viewerHasEntered", `false`)
+	lotteryVerify(t, after)
+	lotteryVerify(t, lotteryDraw(g.Service(), closed, "8f3e").OK().Has(`lottery.winners.#(user.id%"erased:*")#|#`, `1`))
+	lotteryRead(g.Anonymous(), open).Has("lottery.entryIds", `["`+lottery.EntryID(open, "a")+`"]`)
+
+	pseudonym := lotteryRead(g.Anonymous(), hosted).Get("lottery.host.id").String()
+	if !strings.HasPrefix(pseudonym, "erased:") {
+		t.Errorf("the host is %q", pseudonym)
+	}
+	lotteryDraw(g.User(pseudonym), hosted, nil).Fails(coded.Forbidden)
+	if keys := storetest.Traces(t, g.Config.Store, gone); len(keys) > 0 {
+		t.Errorf("the ID is still in %v", keys)
+	}
+}
+
+func TestLotteryAnnouncesItsChanges(t *testing.T) {
+	t.Parallel()
+	shop := storetest.NewShop(t)
+	heard := make(chan string, 100)
+	db := kv.New(storetest.Direct(t, shop.Options.Backend), shop.Options.Options)
+	db.Listen(lottery.Topic, kv.Listener{Changed: func(ids []string) { heard <- ids[0] }, Missed: func() {}})
+	if err := db.Start(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+
+	g := apptest.Start(t, func(config *app.Config) { config.Store = shop.Options })
+	id := lotteryOpen(g, nil, "a")
+	lotteryDraw(g.Service(), id, nil).OK()
+	storetest.Eventually(t, "opening, the entry, closing and the draw are heard", func() bool { return len(heard) == 4 })
+	if got := <-heard; got != id {
+		t.Errorf("heard of %q, want %q", got, id)
+	}
+}

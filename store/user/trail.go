@@ -1,0 +1,119 @@
+package user
+
+import (
+	"context"
+	_ "embed"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+var (
+	//go:embed note.lua
+	noteLua string
+	//go:embed create.lua
+	createLua string
+
+	noteScript   = kv.NewScript(kv.ListLua, noteLua, `note(ARGV[1]) return { 'ok' }`)
+	createScript = kv.NewScript(kv.OutboxLua, kv.ListLua, noteLua, createLua)
+	dropScript   = kv.NewScript(kv.ListLua, `list.drop(KEYS[1], KEYS[2], ARGV) return { 'ok' }`)
+)
+
+// A Trail lists, in each user's own slot, the things of one kind that name the user elsewhere.
+// Scripts add to it by sending the user's and the thing's ID to the route of the trail's name.
+type Trail[T any] struct {
+	db   *kv.DB
+	name string
+	load func(ctx context.Context, ids []string) ([]*T, error)
+}
+
+// NewTrail registers a trail's route. load returns one thing per ID.
+func NewTrail[T any](db *kv.DB, name string, load func(ctx context.Context, ids []string) ([]*T, error)) Trail[T] {
+	t := Trail[T]{db: db, name: name, load: load}
+	db.Route(name, func(fields []string) kv.Call { return t.call(noteScript, fields[0], fields[1]) })
+	return t
+}
+
+// key is a list of the things' IDs.
+func (t Trail[T]) key(userID string) kv.Key { return t.db.User(userID).Key(t.name) }
+
+func (t Trail[T]) call(script *kv.Script, userID string, args ...any) kv.Call {
+	owner := t.db.User(userID)
+	return kv.Call{Script: script, Space: owner, Keys: []kv.Key{t.key(userID), owner.Key(t.name + "-index")}, Args: args}
+}
+
+// Create has a user create a thing, whose ID and fields go to route, and returns that ID or, on a repeat, the one from before.
+// A refusal that is not nil says why it cannot be created as things stand, and is returned unless this is a repeat.
+func (t Trail[T]) Create(ctx context.Context, userID string, once kv.Once, refusal error, route, id string, fields ...string) (_ string, err error) {
+	call := t.call(createScript, userID, route, id, kv.Join(fields...))
+	// Were the operation's record lost in a failover, a repeat would create a second thing.
+	call.Once, call.Sends, call.Replicated = once, true, true
+	var reply *kv.Reply
+	if refusal != nil {
+		reply, err = t.db.Replay(ctx, call, refusal)
+	} else {
+		reply, err = t.db.Run(ctx, call)
+	}
+	if err != nil {
+		return "", err
+	}
+	return reply.Values[0], nil
+}
+
+// Pages returns a page of each user's things, the latest first. One that has not reached its own slot yet is nil.
+func (t Trail[T]) Pages(ctx context.Context, userIDs []string, first int, after *string) ([]*kv.Page[*T], error) {
+	window, err := kv.NewWindow(t.name, first, after)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]kv.Key, len(userIDs))
+	for i, id := range userIDs {
+		keys[i] = t.key(id)
+	}
+	idPages, err := kv.ListPages(ctx, t.db, keys, window, kv.Entry.ID)
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	for _, page := range idPages {
+		ids = append(ids, page.Nodes...)
+	}
+	things, err := t.load(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	pages := make([]*kv.Page[*T], len(userIDs))
+	for i, page := range idPages {
+		pages[i] = &kv.Page[*T]{TotalCount: page.TotalCount, Nodes: things[:len(page.Nodes)], PageInfo: page.PageInfo}
+		things = things[len(page.Nodes):]
+	}
+	return pages, nil
+}
+
+// Erase makes each thing on a user's trail forget the user, and only then drops it from the trail, so it can be resumed.
+// It also drops the user's operation records, which name the things.
+func (t Trail[T]) Erase(ctx context.Context, userID string, forget func(id string) kv.Call) error {
+	// After a crash, a thing may name the user while its note is still on the way.
+	if err := t.db.SweepOutboxes(ctx); err != nil {
+		return err
+	}
+	for {
+		batch := t.db.Batch()
+		read := batch.Strings("zrange", t.key(userID), 0, kv.MaxPage-1)
+		for _, key := range kv.OperationKeys(t.db.User(userID)) {
+			batch.Int("unlink", key)
+		}
+		if err := batch.Run(ctx); err != nil || len(read.Val()) == 0 {
+			return err
+		}
+		things := t.db.Batch()
+		for _, entry := range read.Val() {
+			things.Script(forget(kv.Entry(entry).ID()))
+		}
+		if err := things.Run(ctx); err != nil {
+			return err
+		}
+		if _, err := t.db.Run(ctx, t.call(dropScript, userID, kv.Args(read.Val())...)); err != nil {
+			return err
+		}
+	}
+}
