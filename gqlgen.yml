@@ -58,6 +58,8 @@ models:
 
       # Lottery
       lotteries: *batch
+      # Red packets
+      redPackets: *batch
       # Seen filter
       unseen: *batch
 
@@ -170,6 +172,16 @@ models:
   # Nearby and shake
 
   # Red packets
+  RedPacket:
+    model: github.com/souk-gateway/souk/store/redpacket.Packet
+    fields: {claims: *batch}
+  RedPacketConnection: {model: github.com/souk-gateway/souk/store/redpacket.Page}
+  RedPacketEdge: {model: github.com/souk-gateway/souk/store/redpacket.Edge}
+  Claim: {model: github.com/souk-gateway/souk/store/redpacket.Claim}
+  Split: {model: github.com/souk-gateway/souk/store/redpacket.Split}
+  RedPacketPayload:
+    extraFields: {PacketID: {type: string}}
+    fields: {redPacket: *batch}
 
   # Federation
   _Any: {model: github.com/souk-gateway/souk/graph/federation.Representation}

@@ -15,10 +15,12 @@ import (
 	"github.com/souk-gateway/souk/store/history"
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/reaction"
+	"github.com/souk-gateway/souk/store/redpacket"
 	"github.com/souk-gateway/souk/store/search"
 	"github.com/souk-gateway/souk/store/user"
 )
@@ -95,6 +97,11 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"supplierId": {GoName: "SupplierID"},
 			"lines":      {GoName: "Lines"},
 			"subtotal":   {GoName: "Subtotal"},
+		}},
+		"Claim": {GoType: reflect.TypeFor[redpacket.Claim](), Fields: map[string]render.Field{
+			"user":      {GoName: "User"},
+			"amount":    {GoName: "Amount"},
+			"claimedAt": {GoName: "ClaimedAt"},
 		}},
 		"Comment": {GoType: reflect.TypeFor[reaction.Comment](), Fields: map[string]render.Field{
 			"id": {
@@ -234,6 +241,68 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			},
 		}},
 		"HotListPayload": {GoType: reflect.TypeFor[HotListPayload](), Fields: map[string]render.Field{
+			"userErrors": {GoName: "UserErrors"},
+		}},
+		"Lottery": {GoType: reflect.TypeFor[lottery.Lottery](), Fields: map[string]render.Field{
+			"id":       {GoName: "ID"},
+			"title":    {GoName: "Title"},
+			"host":     {GoName: "Host"},
+			"prizes":   {GoName: "Prizes"},
+			"status":   {GoName: "Status"},
+			"closesAt": {GoName: "ClosesAt"},
+			"entrants": {
+				Arguments: ec.field_Lottery_entrants_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Lottery().Entrants(ctx, render.Parents[*lottery.Lottery](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"entrantCount": {GoName: "EntrantCount"},
+			"entryIds": {
+				Arguments: ec.field_Lottery_entryIds_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Lottery().EntryIds(ctx, render.Parents[*lottery.Lottery](parents), args["after"].(*string))
+				},
+			},
+			"viewerHasEntered": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Lottery().ViewerHasEntered(ctx, render.Parents[*lottery.Lottery](parents))
+				},
+			},
+			"viewerPrize": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Lottery().ViewerPrize(ctx, render.Parents[*lottery.Lottery](parents))
+				},
+			},
+			"winners": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Lottery().Winners(ctx, render.Parents[*lottery.Lottery](parents))
+				},
+			},
+			"commitment":   {GoName: "Commitment"},
+			"seed":         {GoName: "Seed"},
+			"beaconSource": {GoName: "BeaconSource"},
+			"beacon":       {GoName: "Beacon"},
+		}},
+		"LotteryConnection": {GoType: reflect.TypeFor[kv.Page[*lottery.Lottery]](), Fields: map[string]render.Field{
+			"totalCount": {GoName: "TotalCount"},
+			"nodes":      {GoName: "Nodes"},
+			"edges": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*kv.Page[*lottery.Lottery]).Edges(), nil
+				},
+			},
+			"pageInfo": {GoName: "PageInfo"},
+		}},
+		"LotteryEdge": {GoType: reflect.TypeFor[kv.Edge[*lottery.Lottery]](), Fields: map[string]render.Field{
+			"cursor": {GoName: "Cursor"},
+			"node":   {GoName: "Node"},
+		}},
+		"LotteryPayload": {GoType: reflect.TypeFor[LotteryPayload](), Fields: map[string]render.Field{
+			"lottery": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.LotteryPayload().Lottery(ctx, render.Parents[*LotteryPayload](parents))
+				},
+			},
 			"userErrors": {GoName: "UserErrors"},
 		}},
 		"Money": {GoType: reflect.TypeFor[money.Money](), Fields: map[string]render.Field{
@@ -381,6 +450,27 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Mutation().DeleteComment(ctx, args["input"].(DeleteCommentInput))
 				},
 			},
+			"createLottery": {
+				Arguments: ec.field_Mutation_createLottery_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().CreateLottery(ctx, args["input"].(CreateLotteryInput))
+				},
+			},
+			"enterLottery": {
+				Arguments: ec.field_Mutation_enterLottery_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().EnterLottery(ctx, args["input"].(EnterLotteryInput))
+				},
+			},
+			"drawLottery": {
+				Arguments: ec.field_Mutation_drawLottery_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().DrawLottery(ctx, args["input"].(DrawLotteryInput))
+				},
+			},
 			"recordHits": {
 				Arguments: ec.field_Mutation_recordHits_args,
 				Waits:     true,
@@ -393,6 +483,20 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Waits:     true,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
 					return resolvers.Mutation().ConfigureHotList(ctx, args["input"].(hotlist.Configuration))
+				},
+			},
+			"sendRedPacket": {
+				Arguments: ec.field_Mutation_sendRedPacket_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().SendRedPacket(ctx, args["input"].(SendRedPacketInput))
+				},
+			},
+			"claimRedPacket": {
+				Arguments: ec.field_Mutation_claimRedPacket_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().ClaimRedPacket(ctx, args["input"].(ClaimRedPacketInput))
 				},
 			},
 			"markSeen": {
@@ -473,6 +577,15 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"PostPayload": {GoType: reflect.TypeFor[PostPayload](), Fields: map[string]render.Field{
 			"post":       {GoName: "Post"},
 			"userErrors": {GoName: "UserErrors"},
+		}},
+		"Prize": {GoType: reflect.TypeFor[lottery.Prize](), Fields: map[string]render.Field{
+			"name":  {GoName: "Name"},
+			"count": {GoName: "Count"},
+			"product": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.Prize().Product(ctx, render.Parents[*lottery.Prize](parents))
+				},
+			},
 		}},
 		"Product": {GoType: reflect.TypeFor[product.Product](), Fields: map[string]render.Field{
 			"id": {
@@ -606,6 +719,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Query().Post(ctx, args["id"].(string))
 				},
 			},
+			"lottery": {
+				Arguments: ec.field_Query_lottery_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().Lottery(ctx, args["id"].(string))
+				},
+			},
 			"hotList": {
 				Arguments: ec.field_Query_hotList_args,
 				Waits:     true,
@@ -625,6 +745,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				Waits:     true,
 				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
 					return resolvers.Query().Autocomplete(ctx, args["prefix"].(string), args["hotList"].(*string), args["first"].(int))
+				},
+			},
+			"redPacket": {
+				Arguments: ec.field_Query_redPacket_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().RedPacket(ctx, args["id"].(string))
 				},
 			},
 			"_service": {
@@ -664,6 +791,42 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"RecordPurchasePayload": {GoType: reflect.TypeFor[RecordPurchasePayload](), Fields: map[string]render.Field{
 			"user":       {GoName: "User"},
+			"userErrors": {GoName: "UserErrors"},
+		}},
+		"RedPacket": {GoType: reflect.TypeFor[redpacket.Packet](), Fields: map[string]render.Field{
+			"id":        {GoName: "ID"},
+			"sender":    {GoName: "Sender"},
+			"total":     {GoName: "Total"},
+			"shares":    {GoName: "Shares"},
+			"remaining": {GoName: "Remaining"},
+			"expiresAt": {GoName: "ExpiresAt"},
+			"claims": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.RedPacket().Claims(ctx, render.Parents[*redpacket.Packet](parents))
+				},
+			},
+		}},
+		"RedPacketConnection": {GoType: reflect.TypeFor[kv.Page[*redpacket.Packet]](), Fields: map[string]render.Field{
+			"totalCount": {GoName: "TotalCount"},
+			"nodes":      {GoName: "Nodes"},
+			"edges": {
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return parent.(*kv.Page[*redpacket.Packet]).Edges(), nil
+				},
+			},
+			"pageInfo": {GoName: "PageInfo"},
+		}},
+		"RedPacketEdge": {GoType: reflect.TypeFor[kv.Edge[*redpacket.Packet]](), Fields: map[string]render.Field{
+			"cursor": {GoName: "Cursor"},
+			"node":   {GoName: "Node"},
+		}},
+		"RedPacketPayload": {GoType: reflect.TypeFor[RedPacketPayload](), Fields: map[string]render.Field{
+			"redPacket": {
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.RedPacketPayload().RedPacket(ctx, render.Parents[*RedPacketPayload](parents))
+				},
+			},
+			"claim":      {GoName: "Claim"},
 			"userErrors": {GoName: "UserErrors"},
 		}},
 		"Shop": {GoType: reflect.TypeFor[Shop](), Fields: map[string]render.Field{
@@ -787,6 +950,18 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.User().Comments(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
 				},
 			},
+			"lotteries": {
+				Arguments: ec.field_User_lotteries_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().Lotteries(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
+			"redPackets": {
+				Arguments: ec.field_User_redPackets_args,
+				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+					return resolvers.User().RedPackets(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				},
+			},
 			"unseen": {
 				Arguments: ec.field_User_unseen_args,
 				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
@@ -816,6 +991,11 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"UserPayload": {GoType: reflect.TypeFor[UserPayload](), Fields: map[string]render.Field{
 			"user":       {GoName: "User"},
 			"userErrors": {GoName: "UserErrors"},
+		}},
+		"Winner": {GoType: reflect.TypeFor[lottery.Winner](), Fields: map[string]render.Field{
+			"entryId": {GoName: "EntryID"},
+			"user":    {GoName: "User"},
+			"prize":   {GoName: "Prize"},
 		}},
 		"_Service": {GoType: reflect.TypeFor[federation.Service](), Fields: map[string]render.Field{
 			"sdl": {GoName: "SDL"},

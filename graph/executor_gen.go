@@ -23,10 +23,12 @@ import (
 	"github.com/souk-gateway/souk/store/history"
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/reaction"
+	"github.com/souk-gateway/souk/store/redpacket"
 	"github.com/souk-gateway/souk/store/search"
 	"github.com/souk-gateway/souk/store/user"
 	gqlparser "github.com/vektah/gqlparser/v2"
@@ -50,12 +52,17 @@ type ResolverRoot interface {
 	Feed() FeedResolver
 	FeedEntry() FeedEntryResolver
 	HotEntry() HotEntryResolver
+	Lottery() LotteryResolver
+	LotteryPayload() LotteryPayloadResolver
 	Mutation() MutationResolver
 	Post() PostResolver
+	Prize() PrizeResolver
 	Product() ProductResolver
 	PurchasedItem() PurchasedItemResolver
 	Query() QueryResolver
 	RecentSupplier() RecentSupplierResolver
+	RedPacket() RedPacketResolver
+	RedPacketPayload() RedPacketPayloadResolver
 	SubjectPayload() SubjectPayloadResolver
 	Subscription() SubscriptionResolver
 	User() UserResolver
@@ -97,6 +104,17 @@ type HotEntryResolver interface {
 	PreviousRank(ctx context.Context, objs []*hotlist.Entry) ([]*int, error)
 	Product(ctx context.Context, objs []*hotlist.Entry) ([]*product.Product, error)
 }
+type LotteryResolver interface {
+	Entrants(ctx context.Context, objs []*lottery.Lottery, first int, after *string) ([]*kv.Page[user.User], error)
+
+	EntryIds(ctx context.Context, objs []*lottery.Lottery, after *string) ([][]string, error)
+	ViewerHasEntered(ctx context.Context, objs []*lottery.Lottery) ([]bool, error)
+	ViewerPrize(ctx context.Context, objs []*lottery.Lottery) ([]*lottery.Prize, error)
+	Winners(ctx context.Context, objs []*lottery.Lottery) ([][]lottery.Winner, error)
+}
+type LotteryPayloadResolver interface {
+	Lottery(ctx context.Context, objs []*LotteryPayload) ([]*lottery.Lottery, error)
+}
 type MutationResolver interface {
 	UpdateProfile(ctx context.Context, input UpdateProfileInput) (*UserPayload, error)
 	RevokeTokens(ctx context.Context, input UserInput) (*UserPayload, error)
@@ -118,8 +136,13 @@ type MutationResolver interface {
 	Unlike(ctx context.Context, input LikeInput) (*SubjectPayload, error)
 	AddComment(ctx context.Context, input AddCommentInput) (*CommentPayload, error)
 	DeleteComment(ctx context.Context, input DeleteCommentInput) (*DeletePayload, error)
+	CreateLottery(ctx context.Context, input CreateLotteryInput) (*LotteryPayload, error)
+	EnterLottery(ctx context.Context, input EnterLotteryInput) (*LotteryPayload, error)
+	DrawLottery(ctx context.Context, input DrawLotteryInput) (*LotteryPayload, error)
 	RecordHits(ctx context.Context, input RecordHitsInput) (*HotListPayload, error)
 	ConfigureHotList(ctx context.Context, input hotlist.Configuration) (*HotListPayload, error)
+	SendRedPacket(ctx context.Context, input SendRedPacketInput) (*RedPacketPayload, error)
+	ClaimRedPacket(ctx context.Context, input ClaimRedPacketInput) (*RedPacketPayload, error)
 	MarkSeen(ctx context.Context, input MarkSeenInput) (*UserPayload, error)
 }
 type PostResolver interface {
@@ -128,6 +151,9 @@ type PostResolver interface {
 	ViewerHasLiked(ctx context.Context, objs []*post.Post) ([]*bool, error)
 	LikedBy(ctx context.Context, objs []*post.Post, first int, after *string) ([]*kv.Page[user.User], error)
 	Comments(ctx context.Context, objs []*post.Post, order CommentOrder, first int, after *string) ([]*kv.Page[reaction.Comment], error)
+}
+type PrizeResolver interface {
+	Product(ctx context.Context, objs []*lottery.Prize) ([]*product.Product, error)
 }
 type ProductResolver interface {
 	LikeCount(ctx context.Context, objs []*product.Product) ([]*int, error)
@@ -145,14 +171,22 @@ type QueryResolver interface {
 	Product(ctx context.Context, sku string) (*product.Product, error)
 	Products(ctx context.Context, skus []string) ([]*product.Product, error)
 	Post(ctx context.Context, id string) (*post.Post, error)
+	Lottery(ctx context.Context, id string) (*lottery.Lottery, error)
 	HotList(ctx context.Context, name string, days int, endingOn *hotlist.Date) (*hotlist.List, error)
 	SearchProducts(ctx context.Context, filters []search.Filter, supplierID *string, minPrice *money.Decimal, maxPrice *money.Decimal, sort ProductSort, first int, after *string) (*search.Result, error)
 	Autocomplete(ctx context.Context, prefix string, hotList *string, first int) ([]search.Completion, error)
+	RedPacket(ctx context.Context, id string) (*redpacket.Packet, error)
 	Service(ctx context.Context) (federation.Service, error)
 	Entities(ctx context.Context, representations []federation.Representation) ([]federation.Entity, error)
 }
 type RecentSupplierResolver interface {
 	PurchaseHistory(ctx context.Context, objs []*history.RecentSupplier, first int, after *string) ([]*kv.Page[history.Purchase], error)
+}
+type RedPacketResolver interface {
+	Claims(ctx context.Context, objs []*redpacket.Packet) ([][]redpacket.Claim, error)
+}
+type RedPacketPayloadResolver interface {
+	RedPacket(ctx context.Context, objs []*RedPacketPayload) ([]*redpacket.Packet, error)
 }
 type SubjectPayloadResolver interface {
 	Subject(ctx context.Context, objs []*SubjectPayload) ([]Subject, error)
@@ -178,6 +212,8 @@ type UserResolver interface {
 	Posts(ctx context.Context, objs []*user.User, first int, after *string) ([]*kv.Page[*post.Post], error)
 	Feed(ctx context.Context, objs []*user.User) ([]*feed.Feed, error)
 	Comments(ctx context.Context, objs []*user.User, first int, after *string) ([]*kv.Page[reaction.Comment], error)
+	Lotteries(ctx context.Context, objs []*user.User, first int, after *string) ([]*kv.Page[*lottery.Lottery], error)
+	RedPackets(ctx context.Context, objs []*user.User, first int, after *string) ([]*kv.Page[*redpacket.Packet], error)
 	Unseen(ctx context.Context, objs []*user.User, items []string) ([][]string, error)
 }
 
@@ -210,10 +246,14 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("AttributeInput", ec.unmarshalInputAttributeInput),
 			graphql.NewInputUnmarshaler("CartLineInput", ec.unmarshalInputCartLineInput),
 			graphql.NewInputUnmarshaler("CartLineUpdateInput", ec.unmarshalInputCartLineUpdateInput),
+			graphql.NewInputUnmarshaler("ClaimRedPacketInput", ec.unmarshalInputClaimRedPacketInput),
 			graphql.NewInputUnmarshaler("ConfigureHotListInput", ec.unmarshalInputConfigureHotListInput),
+			graphql.NewInputUnmarshaler("CreateLotteryInput", ec.unmarshalInputCreateLotteryInput),
 			graphql.NewInputUnmarshaler("DeleteCommentInput", ec.unmarshalInputDeleteCommentInput),
 			graphql.NewInputUnmarshaler("DeletePostInput", ec.unmarshalInputDeletePostInput),
 			graphql.NewInputUnmarshaler("DeleteProductsInput", ec.unmarshalInputDeleteProductsInput),
+			graphql.NewInputUnmarshaler("DrawLotteryInput", ec.unmarshalInputDrawLotteryInput),
+			graphql.NewInputUnmarshaler("EnterLotteryInput", ec.unmarshalInputEnterLotteryInput),
 			graphql.NewInputUnmarshaler("FilterInput", ec.unmarshalInputFilterInput),
 			graphql.NewInputUnmarshaler("FollowInput", ec.unmarshalInputFollowInput),
 			graphql.NewInputUnmarshaler("ForgetPurchasesInput", ec.unmarshalInputForgetPurchasesInput),
@@ -222,6 +262,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("MarkFeedReadInput", ec.unmarshalInputMarkFeedReadInput),
 			graphql.NewInputUnmarshaler("MarkSeenInput", ec.unmarshalInputMarkSeenInput),
 			graphql.NewInputUnmarshaler("MergeGuestCartInput", ec.unmarshalInputMergeGuestCartInput),
+			graphql.NewInputUnmarshaler("PrizeInput", ec.unmarshalInputPrizeInput),
 			graphql.NewInputUnmarshaler("ProductInput", ec.unmarshalInputProductInput),
 			graphql.NewInputUnmarshaler("PromotionInput", ec.unmarshalInputPromotionInput),
 			graphql.NewInputUnmarshaler("PublishPostInput", ec.unmarshalInputPublishPostInput),
@@ -229,6 +270,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RecordHitsInput", ec.unmarshalInputRecordHitsInput),
 			graphql.NewInputUnmarshaler("RecordPurchaseInput", ec.unmarshalInputRecordPurchaseInput),
 			graphql.NewInputUnmarshaler("RemoveCartLinesInput", ec.unmarshalInputRemoveCartLinesInput),
+			graphql.NewInputUnmarshaler("SendRedPacketInput", ec.unmarshalInputSendRedPacketInput),
 			graphql.NewInputUnmarshaler("SubjectInput", ec.unmarshalInputSubjectInput),
 			graphql.NewInputUnmarshaler("UpdateCartLinesInput", ec.unmarshalInputUpdateCartLinesInput),
 			graphql.NewInputUnmarshaler("UpdateProfileInput", ec.unmarshalInputUpdateProfileInput),
@@ -723,6 +765,74 @@ input DeleteCommentInput { id: ID! }
 
 # ---------------------------------------------------------------- Lottery
 
+extend type Query { lottery(id: ID!): Lottery }
+
+extend type User {
+  "Those that this user hosts or has entered, the latest first. One is null for the moment that it takes to create."
+  lotteries(first: Int! = 20, after: String): LotteryConnection @auth(requires: OWNER)
+}
+
+extend type Mutation {
+  createLottery(input: CreateLotteryInput!): LotteryPayload @auth(requires: OWNER)
+  "One entry per user. After the draw or closesAt it is CLOSED to anyone who has not entered."
+  enterLottery(input: EnterLotteryInput!): LotteryPayload @auth(requires: OWNER)
+  "For the host or a service. Closes entry and draws, once: later calls return the same winners."
+  drawLottery(input: DrawLotteryInput!): LotteryPayload @auth(requires: USER)
+}
+
+"""
+A draw that anyone can check. An entry's ID is the SHA-256, in hex, of the text ` + "`" + `lotteryId:userId` + "`" + `. Its
+ticket is HMAC-SHA256, keyed by the seed's 32 bytes, of the text ` + "`" + `beacon:entryId` + "`" + ` (the beacon is empty
+if there is none). The lowest tickets take the prizes in their listed order; nobody wins twice, and
+prizes left over go unawarded.
+"""
+type Lottery {
+  id: ID!
+  title: String!
+  host: User!
+  prizes: [Prize!]!
+  status: LotteryStatus!
+  "At this time entry closes and, unless it waits for a beacon, the lottery draws itself."
+  closesAt: DateTime
+  "Latest first. Erased users are left out, though after closing their entries still count."
+  entrants(first: Int! = 20, after: String): UserConnection @auth(requires: USER)
+  entrantCount: Int!
+  "Entry IDs, ascending, 10,000 at a time, from after the given one."
+  entryIds(after: ID): [ID!]
+  viewerHasEntered: Boolean!
+  viewerPrize: Prize
+  "Empty until the draw."
+  winners: [Winner!]!
+  "SHA-256 of the seed's bytes, in hex, fixed at creation."
+  commitment: String!
+  "In hex. Null until the draw."
+  seed: String
+  "Names a public random value that appears only after entry has closed, so that not even the operator can pick winners."
+  beaconSource: String
+  "As given at the draw: a verifier must compare it with its source."
+  beacon: String
+}
+type LotteryConnection { totalCount: Int!  nodes: [Lottery]!  edges: [LotteryEdge!]!  pageInfo: PageInfo! }
+type LotteryEdge { cursor: String!  node: Lottery }
+enum LotteryStatus { OPEN  CLOSED  DRAWN }
+type Prize { name: String!  count: Int!  product: Product }
+type Winner { entryId: ID!  user: User!  prize: Prize! }
+type LotteryPayload { lottery: Lottery  userErrors: [UserError!]! }
+
+input CreateLotteryInput {
+  userId: ID
+  title: String!
+  "At most 1,000 winners in all."
+  prizes: [PrizeInput!]!
+  closesAt: DateTime
+  "Needs closesAt; the draw then needs a beacon, and waits for closesAt."
+  beaconSource: String
+  idempotencyKey: String
+}
+input PrizeInput { name: String!  count: Int! = 1  sku: ID }
+input EnterLotteryInput { userId: ID  lotteryId: ID! }
+input DrawLotteryInput { lotteryId: ID!  beacon: String }
+
 # ---------------------------------------------------------------- Hot lists
 
 "A calendar day in the shop's time zone, as YYYY-MM-DD."
@@ -821,6 +931,50 @@ type Completion { text: String!  product: Product }
 # ---------------------------------------------------------------- Nearby and shake
 
 # ---------------------------------------------------------------- Red packets
+
+extend type Query { redPacket(id: ID!): RedPacket @auth(requires: USER) }
+
+extend type User {
+  "Those that this user has sent or claimed from, the latest first. One is null for the moment that it takes to send."
+  redPackets(first: Int! = 20, after: String): RedPacketConnection @auth(requires: OWNER)
+}
+
+extend type Mutation {
+  "For a service, once it has reserved the sender's money: Souk splits and assigns, it moves none."
+  sendRedPacket(input: SendRedPacketInput!): RedPacketPayload @auth(requires: SERVICE)
+  "One share per user: claiming again returns the same one. An empty or expired packet is CLOSED."
+  claimRedPacket(input: ClaimRedPacketInput!): RedPacketPayload @auth(requires: OWNER)
+}
+
+"Its ID cannot be guessed. Every share is at least one minor unit, and they add up to the total exactly."
+type RedPacket {
+  id: ID!
+  sender: User!
+  total: Money!
+  shares: Int!
+  "Not yet claimed; after expiresAt, what goes back to the sender."
+  remaining: Money!
+  expiresAt: DateTime!
+  "In the order claimed."
+  claims: [Claim!]!
+}
+type RedPacketConnection { totalCount: Int!  nodes: [RedPacket]!  edges: [RedPacketEdge!]!  pageInfo: PageInfo! }
+type RedPacketEdge { cursor: String!  node: RedPacket }
+type Claim { user: User!  amount: Money!  claimedAt: DateTime! }
+type RedPacketPayload { redPacket: RedPacket  claim: Claim  userErrors: [UserError!]! }
+enum Split { RANDOM  EQUAL }
+
+input SendRedPacketInput {
+  userId: ID!
+  total: Decimal!
+  "1 to 1,000."
+  shares: Int!
+  split: Split! = RANDOM
+  "Defaults to 24 hours from now."
+  expiresAt: DateTime
+  idempotencyKey: String!
+}
+input ClaimRedPacketInput { userId: ID  id: ID! }
 
 # ---------------------------------------------------------------- Seen filter
 
@@ -941,6 +1095,18 @@ func (ec *executionContext) childFields_CartSupplier(ctx context.Context, field 
 		return ec.fieldContext_CartSupplier_subtotal(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type CartSupplier", field.Name)
+}
+
+func (ec *executionContext) childFields_Claim(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_Claim_user(ctx, field)
+	case "amount":
+		return ec.fieldContext_Claim_amount(ctx, field)
+	case "claimedAt":
+		return ec.fieldContext_Claim_claimedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Claim", field.Name)
 }
 
 func (ec *executionContext) childFields_Comment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1125,6 +1291,78 @@ func (ec *executionContext) childFields_HotListPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type HotListPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Lottery(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Lottery_id(ctx, field)
+	case "title":
+		return ec.fieldContext_Lottery_title(ctx, field)
+	case "host":
+		return ec.fieldContext_Lottery_host(ctx, field)
+	case "prizes":
+		return ec.fieldContext_Lottery_prizes(ctx, field)
+	case "status":
+		return ec.fieldContext_Lottery_status(ctx, field)
+	case "closesAt":
+		return ec.fieldContext_Lottery_closesAt(ctx, field)
+	case "entrants":
+		return ec.fieldContext_Lottery_entrants(ctx, field)
+	case "entrantCount":
+		return ec.fieldContext_Lottery_entrantCount(ctx, field)
+	case "entryIds":
+		return ec.fieldContext_Lottery_entryIds(ctx, field)
+	case "viewerHasEntered":
+		return ec.fieldContext_Lottery_viewerHasEntered(ctx, field)
+	case "viewerPrize":
+		return ec.fieldContext_Lottery_viewerPrize(ctx, field)
+	case "winners":
+		return ec.fieldContext_Lottery_winners(ctx, field)
+	case "commitment":
+		return ec.fieldContext_Lottery_commitment(ctx, field)
+	case "seed":
+		return ec.fieldContext_Lottery_seed(ctx, field)
+	case "beaconSource":
+		return ec.fieldContext_Lottery_beaconSource(ctx, field)
+	case "beacon":
+		return ec.fieldContext_Lottery_beacon(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Lottery", field.Name)
+}
+
+func (ec *executionContext) childFields_LotteryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_LotteryConnection_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_LotteryConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_LotteryConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_LotteryConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LotteryConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_LotteryEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_LotteryEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_LotteryEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LotteryEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_LotteryPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "lottery":
+		return ec.fieldContext_LotteryPayload_lottery(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_LotteryPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type LotteryPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Money(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "amount":
@@ -1209,6 +1447,18 @@ func (ec *executionContext) childFields_PostPayload(ctx context.Context, field g
 		return ec.fieldContext_PostPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PostPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Prize(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_Prize_name(ctx, field)
+	case "count":
+		return ec.fieldContext_Prize_count(ctx, field)
+	case "product":
+		return ec.fieldContext_Prize_product(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Prize", field.Name)
 }
 
 func (ec *executionContext) childFields_Product(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1353,6 +1603,62 @@ func (ec *executionContext) childFields_RecordPurchasePayload(ctx context.Contex
 	return nil, fmt.Errorf("no field named %q was found under type RecordPurchasePayload", field.Name)
 }
 
+func (ec *executionContext) childFields_RedPacket(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_RedPacket_id(ctx, field)
+	case "sender":
+		return ec.fieldContext_RedPacket_sender(ctx, field)
+	case "total":
+		return ec.fieldContext_RedPacket_total(ctx, field)
+	case "shares":
+		return ec.fieldContext_RedPacket_shares(ctx, field)
+	case "remaining":
+		return ec.fieldContext_RedPacket_remaining(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_RedPacket_expiresAt(ctx, field)
+	case "claims":
+		return ec.fieldContext_RedPacket_claims(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RedPacket", field.Name)
+}
+
+func (ec *executionContext) childFields_RedPacketConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "totalCount":
+		return ec.fieldContext_RedPacketConnection_totalCount(ctx, field)
+	case "nodes":
+		return ec.fieldContext_RedPacketConnection_nodes(ctx, field)
+	case "edges":
+		return ec.fieldContext_RedPacketConnection_edges(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RedPacketConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RedPacketConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_RedPacketEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RedPacketEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_RedPacketEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RedPacketEdge", field.Name)
+}
+
+func (ec *executionContext) childFields_RedPacketPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "redPacket":
+		return ec.fieldContext_RedPacketPayload_redPacket(ctx, field)
+	case "claim":
+		return ec.fieldContext_RedPacketPayload_claim(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_RedPacketPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RedPacketPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Shop(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "currencyCode":
@@ -1407,6 +1713,10 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_feed(ctx, field)
 	case "comments":
 		return ec.fieldContext_User_comments(ctx, field)
+	case "lotteries":
+		return ec.fieldContext_User_lotteries(ctx, field)
+	case "redPackets":
+		return ec.fieldContext_User_redPackets(ctx, field)
 	case "unseen":
 		return ec.fieldContext_User_unseen(ctx, field)
 	}
@@ -1457,6 +1767,18 @@ func (ec *executionContext) childFields_UserPayload(ctx context.Context, field g
 		return ec.fieldContext_UserPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Winner(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "entryId":
+		return ec.fieldContext_Winner_entryId(ctx, field)
+	case "user":
+		return ec.fieldContext_Winner_user(ctx, field)
+	case "prize":
+		return ec.fieldContext_Winner_prize(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Winner", field.Name)
 }
 
 func (ec *executionContext) childFields__Service(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1677,6 +1999,42 @@ func (ec *executionContext) field_HotList_entry_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Lottery_entrants_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Lottery_entryIds_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOID2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_addCartLines_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -1705,6 +2063,20 @@ func (ec *executionContext) field_Mutation_addComment_args(ctx context.Context, 
 	return args, nil
 }
 
+func (ec *executionContext) field_Mutation_claimRedPacket_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (ClaimRedPacketInput, error) {
+			return ec.unmarshalNClaimRedPacketInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐClaimRedPacketInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Mutation_clearCart_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -1725,6 +2097,20 @@ func (ec *executionContext) field_Mutation_configureHotList_args(ctx context.Con
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (hotlist.Configuration, error) {
 			return ec.unmarshalNConfigureHotListInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐConfiguration(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_createLottery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (CreateLotteryInput, error) {
+			return ec.unmarshalNCreateLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐCreateLotteryInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1767,6 +2153,34 @@ func (ec *executionContext) field_Mutation_deleteProducts_args(ctx context.Conte
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (DeleteProductsInput, error) {
 			return ec.unmarshalNDeleteProductsInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐDeleteProductsInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_drawLottery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (DrawLotteryInput, error) {
+			return ec.unmarshalNDrawLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐDrawLotteryInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_enterLottery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (EnterLotteryInput, error) {
+			return ec.unmarshalNEnterLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐEnterLotteryInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -1921,6 +2335,20 @@ func (ec *executionContext) field_Mutation_revokeTokens_args(ctx context.Context
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (UserInput, error) {
 			return ec.unmarshalNUserInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐUserInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_sendRedPacket_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (SendRedPacketInput, error) {
+			return ec.unmarshalNSendRedPacketInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐSendRedPacketInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -2205,6 +2633,20 @@ func (ec *executionContext) field_Query_hotList_args(ctx context.Context, rawArg
 	return args, nil
 }
 
+func (ec *executionContext) field_Query_lottery_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
+	return args, nil
+}
+
 func (ec *executionContext) field_Query_post_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2244,6 +2686,20 @@ func (ec *executionContext) field_Query_products_args(ctx context.Context, rawAr
 		return nil, err
 	}
 	args["skus"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_redPacket_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -2543,6 +2999,28 @@ func (ec *executionContext) field_User_friends_args(ctx context.Context, rawArgs
 	return args, nil
 }
 
+func (ec *executionContext) field_User_lotteries_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
+	return args, nil
+}
+
 func (ec *executionContext) field_User_posts_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
 	args := map[string]any{}
@@ -2606,6 +3084,28 @@ func (ec *executionContext) field_User_recentSuppliers_args(ctx context.Context,
 		return nil, err
 	}
 	args["first"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_User_redPackets_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (int, error) {
+			return ec.unmarshalNInt2int(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg1
 	return args, nil
 }
 
@@ -3337,6 +3837,93 @@ func (ec *executionContext) fieldContext_CartSupplier_subtotal(_ context.Context
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Claim_user(ctx context.Context, field graphql.CollectedField, obj *redpacket.Claim) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Claim_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v user.User) graphql.Marshaler {
+			return ec.marshalNUser2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋuserᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Claim_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Claim",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Claim_amount(ctx context.Context, field graphql.CollectedField, obj *redpacket.Claim) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Claim_amount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Amount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v money.Money) graphql.Marshaler {
+			return ec.marshalNMoney2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋmoneyᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Claim_amount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Claim",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Claim_claimedAt(ctx context.Context, field graphql.CollectedField, obj *redpacket.Claim) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Claim_claimedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ClaimedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Claim_claimedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Claim", field, false, false, "DateTime")
 }
 
 func (ec *executionContext) _Comment_id(ctx context.Context, field graphql.CollectedField, obj *reaction.Comment) (ret graphql.Marshaler) {
@@ -4868,6 +5455,851 @@ func (ec *executionContext) fieldContext_HotListPayload_userErrors(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _Lottery_id(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Lottery_title(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_title(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Title, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_title(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "String")
+}
+
+func (ec *executionContext) _Lottery_host(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_host(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Host, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v user.User) graphql.Marshaler {
+			return ec.marshalNUser2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋuserᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_host(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Lottery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Lottery_prizes(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_prizes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prizes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []lottery.Prize) graphql.Marshaler {
+			return ec.marshalNPrize2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrizeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_prizes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Lottery",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Prize(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Lottery_status(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_status(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Status, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v lottery.Status) graphql.Marshaler {
+			return ec.marshalNLotteryStatus2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐStatus(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_status(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "LotteryStatus")
+}
+
+func (ec *executionContext) _Lottery_closesAt(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_closesAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ClosesAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalODateTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_closesAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _Lottery_entrants(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_entrants(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Lottery_entrants(ctx, field, obj)
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "USER")
+				if err != nil {
+					var zeroVal *kv.Page[user.User]
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *kv.Page[user.User]
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *kv.Page[user.User]
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, obj, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *kv.Page[user.User]) graphql.Marshaler {
+			return ec.marshalOUserConnection2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_entrants(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Lottery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Lottery_entrants_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Lottery_entrants(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (any, error) {
+	resolver := ec.Resolvers.Lottery()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*lottery.Lottery](ctx, "Lottery"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Entrants(ctx, batch.Parents, fc.Args["first"].(int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*kv.Page[user.User]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Lottery.entrants",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Entrants(ctx, []*lottery.Lottery{obj}, fc.Args["first"].(int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*kv.Page[user.User]](
+		ctx,
+		results,
+		err,
+		"Lottery.entrants",
+	)
+}
+
+func (ec *executionContext) _Lottery_entrantCount(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_entrantCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EntrantCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_entrantCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Lottery_entryIds(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_entryIds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Lottery_entryIds(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalOID2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_entryIds(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Lottery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return nil, errors.New("field of type ID does not have child fields")
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Lottery_entryIds_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Lottery_entryIds(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (any, error) {
+	resolver := ec.Resolvers.Lottery()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*lottery.Lottery](ctx, "Lottery"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.EntryIds(ctx, batch.Parents, fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[[]string](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Lottery.entryIds",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.EntryIds(ctx, []*lottery.Lottery{obj}, fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[[]string](
+		ctx,
+		results,
+		err,
+		"Lottery.entryIds",
+	)
+}
+
+func (ec *executionContext) _Lottery_viewerHasEntered(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_viewerHasEntered(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Lottery_viewerHasEntered(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_viewerHasEntered(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, true, true, "Boolean")
+}
+func (ec *executionContext) resolveBatch_Lottery_viewerHasEntered(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (any, error) {
+	resolver := ec.Resolvers.Lottery()
+	if batch, ok := graphql.BatchParentsFor[*lottery.Lottery](ctx, "Lottery"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.ViewerHasEntered(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[bool](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Lottery.viewerHasEntered",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.ViewerHasEntered(ctx, []*lottery.Lottery{obj})
+	return graphql.ResolveBatchSingleResult[bool](
+		ctx,
+		results,
+		err,
+		"Lottery.viewerHasEntered",
+	)
+}
+
+func (ec *executionContext) _Lottery_viewerPrize(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_viewerPrize(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Lottery_viewerPrize(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *lottery.Prize) graphql.Marshaler {
+			return ec.marshalOPrize2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_viewerPrize(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Lottery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Prize(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Lottery_viewerPrize(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (any, error) {
+	resolver := ec.Resolvers.Lottery()
+	if batch, ok := graphql.BatchParentsFor[*lottery.Lottery](ctx, "Lottery"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.ViewerPrize(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*lottery.Prize](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Lottery.viewerPrize",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.ViewerPrize(ctx, []*lottery.Lottery{obj})
+	return graphql.ResolveBatchSingleResult[*lottery.Prize](
+		ctx,
+		results,
+		err,
+		"Lottery.viewerPrize",
+	)
+}
+
+func (ec *executionContext) _Lottery_winners(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_winners(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Lottery_winners(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []lottery.Winner) graphql.Marshaler {
+			return ec.marshalNWinner2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐWinnerᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_winners(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Lottery",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Winner(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Lottery_winners(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (any, error) {
+	resolver := ec.Resolvers.Lottery()
+	if batch, ok := graphql.BatchParentsFor[*lottery.Lottery](ctx, "Lottery"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Winners(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[[]lottery.Winner](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Lottery.winners",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Winners(ctx, []*lottery.Lottery{obj})
+	return graphql.ResolveBatchSingleResult[[]lottery.Winner](
+		ctx,
+		results,
+		err,
+		"Lottery.winners",
+	)
+}
+
+func (ec *executionContext) _Lottery_commitment(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_commitment(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Commitment, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_commitment(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "String")
+}
+
+func (ec *executionContext) _Lottery_seed(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_seed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Seed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_seed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "String")
+}
+
+func (ec *executionContext) _Lottery_beaconSource(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_beaconSource(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.BeaconSource, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_beaconSource(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "String")
+}
+
+func (ec *executionContext) _Lottery_beacon(ctx context.Context, field graphql.CollectedField, obj *lottery.Lottery) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Lottery_beacon(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Beacon, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Lottery_beacon(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Lottery", field, false, false, "String")
+}
+
+func (ec *executionContext) _LotteryConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*lottery.Lottery]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LotteryConnection", field, false, false, "Int")
+}
+
+func (ec *executionContext) _LotteryConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*lottery.Lottery]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*lottery.Lottery) graphql.Marshaler {
+			return ec.marshalNLottery2ᚕᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LotteryConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Lottery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LotteryConnection_edges(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*lottery.Lottery]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []kv.Edge[*lottery.Lottery]) graphql.Marshaler {
+			return ec.marshalNLotteryEdge2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LotteryConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LotteryEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LotteryConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*lottery.Lottery]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v kv.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LotteryConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LotteryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *kv.Edge[*lottery.Lottery]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("LotteryEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _LotteryEdge_node(ctx context.Context, field graphql.CollectedField, obj *kv.Edge[*lottery.Lottery]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *lottery.Lottery) graphql.Marshaler {
+			return ec.marshalOLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LotteryEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Lottery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _LotteryPayload_lottery(ctx context.Context, field graphql.CollectedField, obj *LotteryPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryPayload_lottery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_LotteryPayload_lottery(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *lottery.Lottery) graphql.Marshaler {
+			return ec.marshalOLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryPayload_lottery(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LotteryPayload",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Lottery(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_LotteryPayload_lottery(ctx context.Context, field graphql.CollectedField, obj *LotteryPayload) (any, error) {
+	resolver := ec.Resolvers.LotteryPayload()
+	if batch, ok := graphql.BatchParentsFor[*LotteryPayload](ctx, "LotteryPayload"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Lottery(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*lottery.Lottery](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"LotteryPayload.lottery",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Lottery(ctx, []*LotteryPayload{obj})
+	return graphql.ResolveBatchSingleResult[*lottery.Lottery](
+		ctx,
+		results,
+		err,
+		"LotteryPayload.lottery",
+	)
+}
+
+func (ec *executionContext) _LotteryPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *LotteryPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_LotteryPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []check.Refusal) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋcheckᚐRefusalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_LotteryPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "LotteryPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Money_amount(ctx context.Context, field graphql.CollectedField, obj *money.Money) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6254,6 +7686,207 @@ func (ec *executionContext) fieldContext_Mutation_deleteComment(ctx context.Cont
 	return fc, nil
 }
 
+func (ec *executionContext) _Mutation_createLottery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_createLottery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().CreateLottery(ctx, fc.Args["input"].(CreateLotteryInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "OWNER")
+				if err != nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *LotteryPayload) graphql.Marshaler {
+			return ec.marshalOLotteryPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐLotteryPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_createLottery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LotteryPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_createLottery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_enterLottery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_enterLottery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().EnterLottery(ctx, fc.Args["input"].(EnterLotteryInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "OWNER")
+				if err != nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *LotteryPayload) graphql.Marshaler {
+			return ec.marshalOLotteryPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐLotteryPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_enterLottery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LotteryPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_enterLottery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_drawLottery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_drawLottery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().DrawLottery(ctx, fc.Args["input"].(DrawLotteryInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "USER")
+				if err != nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *LotteryPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *LotteryPayload) graphql.Marshaler {
+			return ec.marshalOLotteryPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐLotteryPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_drawLottery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LotteryPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_drawLottery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Mutation_recordHits(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -6382,6 +8015,140 @@ func (ec *executionContext) fieldContext_Mutation_configureHotList(ctx context.C
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_configureHotList_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_sendRedPacket(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_sendRedPacket(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().SendRedPacket(ctx, fc.Args["input"].(SendRedPacketInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *RedPacketPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *RedPacketPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *RedPacketPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *RedPacketPayload) graphql.Marshaler {
+			return ec.marshalORedPacketPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐRedPacketPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_sendRedPacket(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacketPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_sendRedPacket_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_claimRedPacket(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_claimRedPacket(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().ClaimRedPacket(ctx, fc.Args["input"].(ClaimRedPacketInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "OWNER")
+				if err != nil {
+					var zeroVal *RedPacketPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *RedPacketPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *RedPacketPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *RedPacketPayload) graphql.Marshaler {
+			return ec.marshalORedPacketPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐRedPacketPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_claimRedPacket(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacketPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_claimRedPacket_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -7234,6 +9001,107 @@ func (ec *executionContext) fieldContext_PostPayload_userErrors(_ context.Contex
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Prize_name(ctx context.Context, field graphql.CollectedField, obj *lottery.Prize) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Prize_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Prize_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Prize", field, false, false, "String")
+}
+
+func (ec *executionContext) _Prize_count(ctx context.Context, field graphql.CollectedField, obj *lottery.Prize) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Prize_count(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Count, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Prize_count(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Prize", field, false, false, "Int")
+}
+
+func (ec *executionContext) _Prize_product(ctx context.Context, field graphql.CollectedField, obj *lottery.Prize) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Prize_product(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_Prize_product(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *product.Product) graphql.Marshaler {
+			return ec.marshalOProduct2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋproductᚐProduct(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Prize_product(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Prize",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Product(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_Prize_product(ctx context.Context, field graphql.CollectedField, obj *lottery.Prize) (any, error) {
+	resolver := ec.Resolvers.Prize()
+	if batch, ok := graphql.BatchParentsFor[*lottery.Prize](ctx, "Prize"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Product(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*product.Product](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"Prize.product",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Product(ctx, []*lottery.Prize{obj})
+	return graphql.ResolveBatchSingleResult[*product.Product](
+		ctx,
+		results,
+		err,
+		"Prize.product",
+	)
 }
 
 func (ec *executionContext) _Product_id(ctx context.Context, field graphql.CollectedField, obj *product.Product) (ret graphql.Marshaler) {
@@ -8663,6 +10531,50 @@ func (ec *executionContext) fieldContext_Query_post(ctx context.Context, field g
 	return fc, nil
 }
 
+func (ec *executionContext) _Query_lottery(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_lottery(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Lottery(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *lottery.Lottery) graphql.Marshaler {
+			return ec.marshalOLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_lottery(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Lottery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_lottery_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Query_hotList(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -8789,6 +10701,73 @@ func (ec *executionContext) fieldContext_Query_autocomplete(ctx context.Context,
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_autocomplete_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_redPacket(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_redPacket(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().RedPacket(ctx, fc.Args["id"].(string))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "USER")
+				if err != nil {
+					var zeroVal *redpacket.Packet
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *redpacket.Packet
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *redpacket.Packet
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *redpacket.Packet) graphql.Marshaler {
+			return ec.marshalORedPacket2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_redPacket(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacket(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_redPacket_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -9114,6 +11093,519 @@ func (ec *executionContext) _RecordPurchasePayload_userErrors(ctx context.Contex
 func (ec *executionContext) fieldContext_RecordPurchasePayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	fc = &graphql.FieldContext{
 		Object:     "RecordPurchasePayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacket_id(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_id(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_id(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RedPacket", field, false, false, "ID")
+}
+
+func (ec *executionContext) _RedPacket_sender(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_sender(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sender, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v user.User) graphql.Marshaler {
+			return ec.marshalNUser2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋuserᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_sender(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacket",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacket_total(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_total(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Total, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v money.Money) graphql.Marshaler {
+			return ec.marshalNMoney2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋmoneyᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_total(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacket",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacket_shares(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_shares(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Shares, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_shares(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RedPacket", field, false, false, "Int")
+}
+
+func (ec *executionContext) _RedPacket_remaining(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_remaining(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Remaining, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v money.Money) graphql.Marshaler {
+			return ec.marshalNMoney2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋmoneyᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_remaining(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacket",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacket_expiresAt(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_expiresAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ExpiresAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNDateTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_expiresAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RedPacket", field, false, false, "DateTime")
+}
+
+func (ec *executionContext) _RedPacket_claims(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacket_claims(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_RedPacket_claims(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []redpacket.Claim) graphql.Marshaler {
+			return ec.marshalNClaim2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐClaimᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacket_claims(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacket",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Claim(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_RedPacket_claims(ctx context.Context, field graphql.CollectedField, obj *redpacket.Packet) (any, error) {
+	resolver := ec.Resolvers.RedPacket()
+	if batch, ok := graphql.BatchParentsFor[*redpacket.Packet](ctx, "RedPacket"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Claims(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[[]redpacket.Claim](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"RedPacket.claims",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Claims(ctx, []*redpacket.Packet{obj})
+	return graphql.ResolveBatchSingleResult[[]redpacket.Claim](
+		ctx,
+		results,
+		err,
+		"RedPacket.claims",
+	)
+}
+
+func (ec *executionContext) _RedPacketConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*redpacket.Packet]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RedPacketConnection", field, false, false, "Int")
+}
+
+func (ec *executionContext) _RedPacketConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*redpacket.Packet]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*redpacket.Packet) graphql.Marshaler {
+			return ec.marshalNRedPacket2ᚕᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacket(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacketConnection_edges(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*redpacket.Packet]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []kv.Edge[*redpacket.Packet]) graphql.Marshaler {
+			return ec.marshalNRedPacketEdge2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacketEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacketConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *kv.Page[*redpacket.Packet]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v kv.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacketEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *kv.Edge[*redpacket.Packet]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RedPacketEdge", field, false, false, "String")
+}
+
+func (ec *executionContext) _RedPacketEdge_node(ctx context.Context, field graphql.CollectedField, obj *kv.Edge[*redpacket.Packet]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *redpacket.Packet) graphql.Marshaler {
+			return ec.marshalORedPacket2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacket(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacketPayload_redPacket(ctx context.Context, field graphql.CollectedField, obj *RedPacketPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketPayload_redPacket(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_RedPacketPayload_redPacket(ctx, field, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *redpacket.Packet) graphql.Marshaler {
+			return ec.marshalORedPacket2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketPayload_redPacket(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketPayload",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacket(ctx, field)
+		},
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_RedPacketPayload_redPacket(ctx context.Context, field graphql.CollectedField, obj *RedPacketPayload) (any, error) {
+	resolver := ec.Resolvers.RedPacketPayload()
+	if batch, ok := graphql.BatchParentsFor[*RedPacketPayload](ctx, "RedPacketPayload"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.RedPacket(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*redpacket.Packet](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"RedPacketPayload.redPacket",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.RedPacket(ctx, []*RedPacketPayload{obj})
+	return graphql.ResolveBatchSingleResult[*redpacket.Packet](
+		ctx,
+		results,
+		err,
+		"RedPacketPayload.redPacket",
+	)
+}
+
+func (ec *executionContext) _RedPacketPayload_claim(ctx context.Context, field graphql.CollectedField, obj *RedPacketPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketPayload_claim(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Claim, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *redpacket.Claim) graphql.Marshaler {
+			return ec.marshalOClaim2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐClaim(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketPayload_claim(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketPayload",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Claim(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _RedPacketPayload_userErrors(ctx context.Context, field graphql.CollectedField, obj *RedPacketPayload) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RedPacketPayload_userErrors(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.UserErrors, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []check.Refusal) graphql.Marshaler {
+			return ec.marshalNUserError2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋcheckᚐRefusalᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RedPacketPayload_userErrors(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "RedPacketPayload",
 		Field:      field,
 		IsMethod:   false,
 		IsResolver: false,
@@ -10585,6 +13077,186 @@ func (ec *executionContext) resolveBatch_User_comments(ctx context.Context, fiel
 	)
 }
 
+func (ec *executionContext) _User_lotteries(ctx context.Context, field graphql.CollectedField, obj *user.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_lotteries(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_User_lotteries(ctx, field, obj)
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "OWNER")
+				if err != nil {
+					var zeroVal *kv.Page[*lottery.Lottery]
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *kv.Page[*lottery.Lottery]
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *kv.Page[*lottery.Lottery]
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, obj, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *kv.Page[*lottery.Lottery]) graphql.Marshaler {
+			return ec.marshalOLotteryConnection2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_lotteries(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_LotteryConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_User_lotteries_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_User_lotteries(ctx context.Context, field graphql.CollectedField, obj *user.User) (any, error) {
+	resolver := ec.Resolvers.User()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*user.User](ctx, "User"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Lotteries(ctx, batch.Parents, fc.Args["first"].(int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*kv.Page[*lottery.Lottery]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"User.lotteries",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Lotteries(ctx, []*user.User{obj}, fc.Args["first"].(int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*kv.Page[*lottery.Lottery]](
+		ctx,
+		results,
+		err,
+		"User.lotteries",
+	)
+}
+
+func (ec *executionContext) _User_redPackets(ctx context.Context, field graphql.CollectedField, obj *user.User) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_User_redPackets(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.resolveBatch_User_redPackets(ctx, field, obj)
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "OWNER")
+				if err != nil {
+					var zeroVal *kv.Page[*redpacket.Packet]
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *kv.Page[*redpacket.Packet]
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *kv.Page[*redpacket.Packet]
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, obj, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *kv.Page[*redpacket.Packet]) graphql.Marshaler {
+			return ec.marshalORedPacketConnection2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_User_redPackets(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "User",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RedPacketConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_User_redPackets_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+func (ec *executionContext) resolveBatch_User_redPackets(ctx context.Context, field graphql.CollectedField, obj *user.User) (any, error) {
+	resolver := ec.Resolvers.User()
+	fc := graphql.GetFieldContext(ctx)
+	if batch, ok := graphql.BatchParentsFor[*user.User](ctx, "User"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.RedPackets(ctx, batch.Parents, fc.Args["first"].(int), fc.Args["after"].(*string))
+		})
+		return graphql.ResolveBatchGroupResult[*kv.Page[*redpacket.Packet]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"User.redPackets",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.RedPackets(ctx, []*user.User{obj}, fc.Args["first"].(int), fc.Args["after"].(*string))
+	return graphql.ResolveBatchSingleResult[*kv.Page[*redpacket.Packet]](
+		ctx,
+		results,
+		err,
+		"User.redPackets",
+	)
+}
+
 func (ec *executionContext) _User_unseen(ctx context.Context, field graphql.CollectedField, obj *user.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -10977,6 +13649,93 @@ func (ec *executionContext) fieldContext_UserPayload_userErrors(_ context.Contex
 		IsResolver: false,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Winner_entryId(ctx context.Context, field graphql.CollectedField, obj *lottery.Winner) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Winner_entryId(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.EntryID, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNID2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Winner_entryId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Winner", field, false, false, "ID")
+}
+
+func (ec *executionContext) _Winner_user(ctx context.Context, field graphql.CollectedField, obj *lottery.Winner) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Winner_user(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.User, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v user.User) graphql.Marshaler {
+			return ec.marshalNUser2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋuserᚐUser(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Winner_user(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Winner",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_User(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Winner_prize(ctx context.Context, field graphql.CollectedField, obj *lottery.Winner) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Winner_prize(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Prize, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *lottery.Prize) graphql.Marshaler {
+			return ec.marshalNPrize2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Winner_prize(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Winner",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Prize(ctx, field)
 		},
 	}
 	return fc, nil
@@ -12369,6 +15128,55 @@ func UnmarshalCartLineUpdateInput(ctx context.Context, raw any) (cart.LineUpdate
 	return out, err
 }
 
+func (ec *executionContext) unmarshalInputClaimRedPacketInput(ctx context.Context, obj any) (ClaimRedPacketInput, error) {
+	var it ClaimRedPacketInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"userId", "id"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		case "id":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("id"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalClaimRedPacketInput unmarshals raw into the ClaimRedPacketInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalClaimRedPacketInput(ctx context.Context, raw any) (ClaimRedPacketInput, error) {
+	var out ClaimRedPacketInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "ClaimRedPacketInput", raw, &out)
+	return out, err
+}
+
 func (ec *executionContext) unmarshalInputConfigureHotListInput(ctx context.Context, obj any) (hotlist.Configuration, error) {
 	var it hotlist.Configuration
 	if obj == nil {
@@ -12450,6 +15258,83 @@ func (ec *executionContext) unmarshalInputConfigureHotListInput(ctx context.Cont
 func UnmarshalConfigureHotListInput(ctx context.Context, raw any) (hotlist.Configuration, error) {
 	var out hotlist.Configuration
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "ConfigureHotListInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputCreateLotteryInput(ctx context.Context, obj any) (CreateLotteryInput, error) {
+	var it CreateLotteryInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"userId", "title", "prizes", "closesAt", "beaconSource", "idempotencyKey"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		case "title":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("title"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Title = data
+		case "prizes":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("prizes"))
+			data, err := ec.unmarshalNPrizeInput2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrizeᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Prizes = data
+		case "closesAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("closesAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ClosesAt = data
+		case "beaconSource":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("beaconSource"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.BeaconSource = data
+		case "idempotencyKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IdempotencyKey = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalCreateLotteryInput unmarshals raw into the CreateLotteryInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalCreateLotteryInput(ctx context.Context, raw any) (CreateLotteryInput, error) {
+	var out CreateLotteryInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreateLotteryInput", raw, &out)
 	return out, err
 }
 
@@ -12576,6 +15461,104 @@ func (ec *executionContext) unmarshalInputDeleteProductsInput(ctx context.Contex
 func UnmarshalDeleteProductsInput(ctx context.Context, raw any) (DeleteProductsInput, error) {
 	var out DeleteProductsInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "DeleteProductsInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputDrawLotteryInput(ctx context.Context, obj any) (DrawLotteryInput, error) {
+	var it DrawLotteryInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"lotteryId", "beacon"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "lotteryId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("lotteryId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.LotteryID = data
+		case "beacon":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("beacon"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Beacon = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalDrawLotteryInput unmarshals raw into the DrawLotteryInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalDrawLotteryInput(ctx context.Context, raw any) (DrawLotteryInput, error) {
+	var out DrawLotteryInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "DrawLotteryInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputEnterLotteryInput(ctx context.Context, obj any) (EnterLotteryInput, error) {
+	var it EnterLotteryInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"userId", "lotteryId"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		case "lotteryId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("lotteryId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.LotteryID = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalEnterLotteryInput unmarshals raw into the EnterLotteryInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalEnterLotteryInput(ctx context.Context, raw any) (EnterLotteryInput, error) {
+	var out EnterLotteryInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "EnterLotteryInput", raw, &out)
 	return out, err
 }
 
@@ -12986,6 +15969,66 @@ func (ec *executionContext) unmarshalInputMergeGuestCartInput(ctx context.Contex
 func UnmarshalMergeGuestCartInput(ctx context.Context, raw any) (MergeGuestCartInput, error) {
 	var out MergeGuestCartInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MergeGuestCartInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPrizeInput(ctx context.Context, obj any) (lottery.Prize, error) {
+	var it lottery.Prize
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["count"]; !present {
+		asMap["count"] = 1
+	}
+
+	fieldsInOrder := [...]string{"name", "count", "sku"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "name":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("name"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Name = data
+		case "count":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("count"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Count = data
+		case "sku":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("sku"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.SKU = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPrizeInput unmarshals raw into the PrizeInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPrizeInput(ctx context.Context, raw any) (lottery.Prize, error) {
+	var out lottery.Prize
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PrizeInput", raw, &out)
 	return out, err
 }
 
@@ -13481,6 +16524,87 @@ func (ec *executionContext) unmarshalInputRemoveCartLinesInput(ctx context.Conte
 func UnmarshalRemoveCartLinesInput(ctx context.Context, raw any) (RemoveCartLinesInput, error) {
 	var out RemoveCartLinesInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "RemoveCartLinesInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputSendRedPacketInput(ctx context.Context, obj any) (SendRedPacketInput, error) {
+	var it SendRedPacketInput
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	if _, present := asMap["split"]; !present {
+		asMap["split"] = "RANDOM"
+	}
+
+	fieldsInOrder := [...]string{"userId", "total", "shares", "split", "expiresAt", "idempotencyKey"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "userId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("userId"))
+			data, err := ec.unmarshalNID2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.UserID = data
+		case "total":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("total"))
+			data, err := ec.unmarshalNDecimal2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋmoneyᚐDecimal(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Total = data
+		case "shares":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("shares"))
+			data, err := ec.unmarshalNInt2int(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Shares = data
+		case "split":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("split"))
+			data, err := ec.unmarshalNSplit2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐSplit(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Split = data
+		case "expiresAt":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("expiresAt"))
+			data, err := ec.unmarshalODateTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ExpiresAt = data
+		case "idempotencyKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
+			data, err := ec.unmarshalNString2string(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IdempotencyKey = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalSendRedPacketInput unmarshals raw into the SendRedPacketInput input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalSendRedPacketInput(ctx context.Context, raw any) (SendRedPacketInput, error) {
+	var out SendRedPacketInput
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "SendRedPacketInput", raw, &out)
 	return out, err
 }
 
@@ -14021,6 +17145,49 @@ func (ec *executionContext) _CartSupplier(ctx context.Context, sel ast.Selection
 		case "subtotal":
 			out.Values[i] = ec._CartSupplier_subtotal(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var claimImplementors = []string{"Claim"}
+
+func (ec *executionContext) _Claim(ctx context.Context, sel ast.SelectionSet, obj *redpacket.Claim) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, claimImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Claim")
+		case "user":
+			out.Values[i] = ec._Claim_user(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "amount":
+			out.Values[i] = ec._Claim_amount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "claimedAt":
+			out.Values[i] = ec._Claim_claimedAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -14699,6 +17866,244 @@ func (ec *executionContext) _HotListPayload(ctx context.Context, sel ast.Selecti
 	return out
 }
 
+var lotteryImplementors = []string{"Lottery"}
+
+func (ec *executionContext) _Lottery(ctx context.Context, sel ast.SelectionSet, obj *lottery.Lottery) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, lotteryImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Lottery")
+		case "id":
+			out.Values[i] = ec._Lottery_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "title":
+			out.Values[i] = ec._Lottery_title(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "host":
+			out.Values[i] = ec._Lottery_host(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "prizes":
+			out.Values[i] = ec._Lottery_prizes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "status":
+			out.Values[i] = ec._Lottery_status(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "closesAt":
+			out.Values[i] = ec._Lottery_closesAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "entrants":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Lottery_entrants(ctx, field, obj)
+				})
+		case "entrantCount":
+			out.Values[i] = ec._Lottery_entrantCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "entryIds":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Lottery_entryIds(ctx, field, obj)
+				})
+		case "viewerHasEntered":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Lottery_viewerHasEntered(ctx, field, obj)
+				})
+		case "viewerPrize":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Lottery_viewerPrize(ctx, field, obj)
+				})
+		case "winners":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Lottery_winners(ctx, field, obj)
+				})
+		case "commitment":
+			out.Values[i] = ec._Lottery_commitment(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "seed":
+			out.Values[i] = ec._Lottery_seed(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "beaconSource":
+			out.Values[i] = ec._Lottery_beaconSource(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "beacon":
+			out.Values[i] = ec._Lottery_beacon(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var lotteryConnectionImplementors = []string{"LotteryConnection"}
+
+func (ec *executionContext) _LotteryConnection(ctx context.Context, sel ast.SelectionSet, obj *kv.Page[*lottery.Lottery]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, lotteryConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LotteryConnection")
+		case "totalCount":
+			out.Values[i] = ec._LotteryConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._LotteryConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "edges":
+			out.Values[i] = ec._LotteryConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._LotteryConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var lotteryEdgeImplementors = []string{"LotteryEdge"}
+
+func (ec *executionContext) _LotteryEdge(ctx context.Context, sel ast.SelectionSet, obj *kv.Edge[*lottery.Lottery]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, lotteryEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LotteryEdge")
+		case "cursor":
+			out.Values[i] = ec._LotteryEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._LotteryEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var lotteryPayloadImplementors = []string{"LotteryPayload"}
+
+func (ec *executionContext) _LotteryPayload(ctx context.Context, sel ast.SelectionSet, obj *LotteryPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, lotteryPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("LotteryPayload")
+		case "lottery":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._LotteryPayload_lottery(ctx, field, obj)
+				})
+		case "userErrors":
+			out.Values[i] = ec._LotteryPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var moneyImplementors = []string{"Money"}
 
 func (ec *executionContext) _Money(ctx context.Context, sel ast.SelectionSet, obj *money.Money) graphql.Marshaler {
@@ -14896,6 +18301,27 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "createLottery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_createLottery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "enterLottery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_enterLottery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "drawLottery":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_drawLottery(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "recordHits":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_recordHits(ctx, field)
@@ -14906,6 +18332,20 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "configureHotList":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_configureHotList(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "sendRedPacket":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_sendRedPacket(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "claimRedPacket":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_claimRedPacket(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
@@ -15177,6 +18617,50 @@ func (ec *executionContext) _PostPayload(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var prizeImplementors = []string{"Prize"}
+
+func (ec *executionContext) _Prize(ctx context.Context, sel ast.SelectionSet, obj *lottery.Prize) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, prizeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Prize")
+		case "name":
+			out.Values[i] = ec._Prize_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "count":
+			out.Values[i] = ec._Prize_count(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "product":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Prize_product(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -15658,6 +19142,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_post(ctx, field)
 				})
+		case "lottery":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_lottery(ctx, field)
+				})
 		case "hotList":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
 				true, false,
@@ -15675,6 +19165,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_autocomplete(ctx, field)
+				})
+		case "redPacket":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_redPacket(ctx, field)
 				})
 		case "_service":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
@@ -15783,6 +19279,200 @@ func (ec *executionContext) _RecordPurchasePayload(ctx context.Context, sel ast.
 			out.Values[i] = ec._RecordPurchasePayload_userErrors(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var redPacketImplementors = []string{"RedPacket"}
+
+func (ec *executionContext) _RedPacket(ctx context.Context, sel ast.SelectionSet, obj *redpacket.Packet) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, redPacketImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RedPacket")
+		case "id":
+			out.Values[i] = ec._RedPacket_id(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "sender":
+			out.Values[i] = ec._RedPacket_sender(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "total":
+			out.Values[i] = ec._RedPacket_total(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "shares":
+			out.Values[i] = ec._RedPacket_shares(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "remaining":
+			out.Values[i] = ec._RedPacket_remaining(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "expiresAt":
+			out.Values[i] = ec._RedPacket_expiresAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "claims":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RedPacket_claims(ctx, field, obj)
+				})
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var redPacketConnectionImplementors = []string{"RedPacketConnection"}
+
+func (ec *executionContext) _RedPacketConnection(ctx context.Context, sel ast.SelectionSet, obj *kv.Page[*redpacket.Packet]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, redPacketConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RedPacketConnection")
+		case "totalCount":
+			out.Values[i] = ec._RedPacketConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._RedPacketConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "edges":
+			out.Values[i] = ec._RedPacketConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._RedPacketConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var redPacketEdgeImplementors = []string{"RedPacketEdge"}
+
+func (ec *executionContext) _RedPacketEdge(ctx context.Context, sel ast.SelectionSet, obj *kv.Edge[*redpacket.Packet]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, redPacketEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RedPacketEdge")
+		case "cursor":
+			out.Values[i] = ec._RedPacketEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._RedPacketEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var redPacketPayloadImplementors = []string{"RedPacketPayload"}
+
+func (ec *executionContext) _RedPacketPayload(ctx context.Context, sel ast.SelectionSet, obj *RedPacketPayload) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, redPacketPayloadImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RedPacketPayload")
+		case "redPacket":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RedPacketPayload_redPacket(ctx, field, obj)
+				})
+		case "claim":
+			out.Values[i] = ec._RedPacketPayload_claim(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "userErrors":
+			out.Values[i] = ec._RedPacketPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
 			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
@@ -16008,6 +19698,18 @@ func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._User_comments(ctx, field, obj)
 				})
+		case "lotteries":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_lotteries(ctx, field, obj)
+				})
+		case "redPackets":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._User_redPackets(ctx, field, obj)
+				})
 		case "unseen":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -16178,6 +19880,49 @@ func (ec *executionContext) _UserPayload(ctx context.Context, sel ast.SelectionS
 			}
 		case "userErrors":
 			out.Values[i] = ec._UserPayload_userErrors(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var winnerImplementors = []string{"Winner"}
+
+func (ec *executionContext) _Winner(ctx context.Context, sel ast.SelectionSet, obj *lottery.Winner) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, winnerImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("Winner")
+		case "entryId":
+			out.Values[i] = ec._Winner_entryId(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "user":
+			out.Values[i] = ec._Winner_user(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "prize":
+			out.Values[i] = ec._Winner_prize(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -16771,6 +20516,31 @@ func (ec *executionContext) marshalNCartSupplier2ᚕgithubᚗcomᚋsoukᚑgatewa
 	return ret
 }
 
+func (ec *executionContext) marshalNClaim2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐClaim(ctx context.Context, sel ast.SelectionSet, v redpacket.Claim) graphql.Marshaler {
+	return ec._Claim(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNClaim2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐClaimᚄ(ctx context.Context, sel ast.SelectionSet, v []redpacket.Claim) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNClaim2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐClaim(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNClaimRedPacketInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐClaimRedPacketInput(ctx context.Context, v any) (ClaimRedPacketInput, error) {
+	res, err := ec.unmarshalInputClaimRedPacketInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalNComment2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋreactionᚐComment(ctx context.Context, sel ast.SelectionSet, v reaction.Comment) graphql.Marshaler {
 	return ec._Comment(ctx, sel, &v)
 }
@@ -16831,6 +20601,11 @@ func (ec *executionContext) unmarshalNConfigureHotListInput2githubᚗcomᚋsouk�
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) unmarshalNCreateLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐCreateLotteryInput(ctx context.Context, v any) (CreateLotteryInput, error) {
+	res, err := ec.unmarshalInputCreateLotteryInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) unmarshalNDate2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋhotlistᚐDate(ctx context.Context, v any) (hotlist.Date, error) {
 	res, err := scalar.UnmarshalDate(v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -16885,6 +20660,16 @@ func (ec *executionContext) unmarshalNDeletePostInput2githubᚗcomᚋsoukᚑgate
 
 func (ec *executionContext) unmarshalNDeleteProductsInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐDeleteProductsInput(ctx context.Context, v any) (DeleteProductsInput, error) {
 	res, err := ec.unmarshalInputDeleteProductsInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNDrawLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐDrawLotteryInput(ctx context.Context, v any) (DrawLotteryInput, error) {
+	res, err := ec.unmarshalInputDrawLotteryInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNEnterLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐEnterLotteryInput(ctx context.Context, v any) (EnterLotteryInput, error) {
+	res, err := ec.unmarshalInputEnterLotteryInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -17138,6 +20923,52 @@ func (ec *executionContext) unmarshalNLikeInput2githubᚗcomᚋsoukᚑgatewayᚋ
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNLottery2ᚕᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx context.Context, sel ast.SelectionSet, v []*lottery.Lottery) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "Lottery", v, nil)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalOLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
+func (ec *executionContext) marshalNLotteryEdge2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdge(ctx context.Context, sel ast.SelectionSet, v kv.Edge[*lottery.Lottery]) graphql.Marshaler {
+	return ec._LotteryEdge(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNLotteryEdge2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []kv.Edge[*lottery.Lottery]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNLotteryEdge2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) unmarshalNLotteryStatus2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐStatus(ctx context.Context, v any) (lottery.Status, error) {
+	tmp, err := scalar.UnmarshalString(v)
+	res := lottery.Status(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNLotteryStatus2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐStatus(ctx context.Context, sel ast.SelectionSet, v lottery.Status) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "LotteryStatus!")
+	}
+	return res
+}
+
 func (ec *executionContext) unmarshalNMarkFeedReadInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐMarkFeedReadInput(ctx context.Context, v any) (MarkFeedReadInput, error) {
 	res, err := ec.unmarshalInputMarkFeedReadInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -17212,6 +21043,54 @@ func (ec *executionContext) marshalNPostEdge2ᚕgithubᚗcomᚋsoukᚑgatewayᚋ
 	}
 
 	return ret
+}
+
+func (ec *executionContext) marshalNPrize2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx context.Context, sel ast.SelectionSet, v lottery.Prize) graphql.Marshaler {
+	return ec._Prize(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNPrize2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrizeᚄ(ctx context.Context, sel ast.SelectionSet, v []lottery.Prize) graphql.Marshaler {
+	ctx = graphql.WithBatchParentValues(ctx, "Prize", v)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPrize2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNPrize2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx context.Context, sel ast.SelectionSet, v *lottery.Prize) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Prize!")
+		return graphql.Null
+	}
+	return ec._Prize(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNPrizeInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx context.Context, v any) (lottery.Prize, error) {
+	res, err := ec.unmarshalInputPrizeInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNPrizeInput2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrizeᚄ(ctx context.Context, v any) ([]lottery.Prize, error) {
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]lottery.Prize, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNPrizeInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
 }
 
 func (ec *executionContext) marshalNProduct2ᚕᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋproductᚐProduct(ctx context.Context, sel ast.SelectionSet, v []*product.Product) graphql.Marshaler {
@@ -17378,8 +21257,44 @@ func (ec *executionContext) unmarshalNRecordPurchaseInput2githubᚗcomᚋsoukᚑ
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNRedPacket2ᚕᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx context.Context, sel ast.SelectionSet, v []*redpacket.Packet) graphql.Marshaler {
+	ctx = graphql.WithBatchParents(ctx, "RedPacket", v, nil)
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalORedPacket2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx, sel, v[i])
+	})
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRedPacketEdge2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdge(ctx context.Context, sel ast.SelectionSet, v kv.Edge[*redpacket.Packet]) graphql.Marshaler {
+	return ec._RedPacketEdge(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNRedPacketEdge2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []kv.Edge[*redpacket.Packet]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRedPacketEdge2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalNRemoveCartLinesInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐRemoveCartLinesInput(ctx context.Context, v any) (RemoveCartLinesInput, error) {
 	res, err := ec.unmarshalInputRemoveCartLinesInput(ctx, v)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) unmarshalNSendRedPacketInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐSendRedPacketInput(ctx context.Context, v any) (SendRedPacketInput, error) {
+	res, err := ec.unmarshalInputSendRedPacketInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -17389,6 +21304,21 @@ func (ec *executionContext) marshalNShop2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsouk
 		return graphql.Null
 	}
 	return ec._Shop(ctx, sel, v)
+}
+
+func (ec *executionContext) unmarshalNSplit2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐSplit(ctx context.Context, v any) (redpacket.Split, error) {
+	tmp, err := scalar.UnmarshalString(v)
+	res := redpacket.Split(tmp)
+	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNSplit2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐSplit(ctx context.Context, sel ast.SelectionSet, v redpacket.Split) graphql.Marshaler {
+	_ = sel
+	res := scalar.MarshalString(string(v))
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "Split!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalNString2string(ctx context.Context, v any) (string, error) {
@@ -17541,6 +21471,26 @@ func (ec *executionContext) marshalNUserErrorCode2githubᚗcomᚋsoukᚑgateway�
 func (ec *executionContext) unmarshalNUserInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐUserInput(ctx context.Context, v any) (UserInput, error) {
 	res, err := ec.unmarshalInputUserInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalNWinner2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐWinner(ctx context.Context, sel ast.SelectionSet, v lottery.Winner) graphql.Marshaler {
+	return ec._Winner(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNWinner2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐWinnerᚄ(ctx context.Context, sel ast.SelectionSet, v []lottery.Winner) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNWinner2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐWinner(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
 }
 
 func (ec *executionContext) unmarshalN_Any2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚋfederationᚐRepresentation(ctx context.Context, v any) (federation.Representation, error) {
@@ -17810,6 +21760,13 @@ func (ec *executionContext) marshalOCartPayload2ᚖgithubᚗcomᚋsoukᚑgateway
 	return ec._CartPayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOClaim2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐClaim(ctx context.Context, sel ast.SelectionSet, v *redpacket.Claim) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Claim(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOComment2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋreactionᚐComment(ctx context.Context, sel ast.SelectionSet, v *reaction.Comment) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -18011,6 +21968,27 @@ func (ec *executionContext) marshalOInt2ᚖint(ctx context.Context, sel ast.Sele
 	return res
 }
 
+func (ec *executionContext) marshalOLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx context.Context, sel ast.SelectionSet, v *lottery.Lottery) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Lottery(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOLotteryConnection2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPage(ctx context.Context, sel ast.SelectionSet, v *kv.Page[*lottery.Lottery]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._LotteryConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOLotteryPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐLotteryPayload(ctx context.Context, sel ast.SelectionSet, v *LotteryPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._LotteryPayload(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalOMoney2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋmoneyᚐMoney(ctx context.Context, sel ast.SelectionSet, v *money.Money) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -18037,6 +22015,13 @@ func (ec *executionContext) marshalOPostPayload2ᚖgithubᚗcomᚋsoukᚑgateway
 		return graphql.Null
 	}
 	return ec._PostPayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOPrize2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐPrize(ctx context.Context, sel ast.SelectionSet, v *lottery.Prize) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Prize(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOProduct2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋproductᚐProduct(ctx context.Context, sel ast.SelectionSet, v *product.Product) graphql.Marshaler {
@@ -18107,6 +22092,27 @@ func (ec *executionContext) marshalORecordPurchasePayload2ᚖgithubᚗcomᚋsouk
 		return graphql.Null
 	}
 	return ec._RecordPurchasePayload(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORedPacket2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋredpacketᚐPacket(ctx context.Context, sel ast.SelectionSet, v *redpacket.Packet) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RedPacket(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORedPacketConnection2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐPage(ctx context.Context, sel ast.SelectionSet, v *kv.Page[*redpacket.Packet]) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RedPacketConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalORedPacketPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐRedPacketPayload(ctx context.Context, sel ast.SelectionSet, v *RedPacketPayload) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._RedPacketPayload(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalOString2ᚕstringᚄ(ctx context.Context, v any) ([]string, error) {

@@ -14,8 +14,11 @@ import (
 	"github.com/souk-gateway/souk/store/catalog"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/hotlist"
+	"github.com/souk-gateway/souk/store/lottery"
+	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/reaction"
+	"github.com/souk-gateway/souk/store/redpacket"
 	"github.com/souk-gateway/souk/store/user"
 )
 
@@ -43,9 +46,25 @@ type CartPayload struct {
 	UserID     string          `json:"-"`
 }
 
+type ClaimRedPacketInput struct {
+	UserID *string `json:"userId,omitempty"`
+	ID     string  `json:"id"`
+}
+
 type CommentPayload struct {
 	UserErrors []check.Refusal `json:"userErrors"`
 	Ref        reaction.Ref    `json:"-"`
+}
+
+type CreateLotteryInput struct {
+	UserID *string `json:"userId,omitempty"`
+	Title  string  `json:"title"`
+	// At most 1,000 winners in all.
+	Prizes   []lottery.Prize `json:"prizes"`
+	ClosesAt *time.Time      `json:"closesAt,omitempty"`
+	// Needs closesAt; the draw then needs a beacon, and waits for closesAt.
+	BeaconSource   *string `json:"beaconSource,omitempty"`
+	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 }
 
 type DeleteCommentInput struct {
@@ -63,6 +82,16 @@ type DeletePostInput struct {
 
 type DeleteProductsInput struct {
 	Skus []string `json:"skus"`
+}
+
+type DrawLotteryInput struct {
+	LotteryID string  `json:"lotteryId"`
+	Beacon    *string `json:"beacon,omitempty"`
+}
+
+type EnterLotteryInput struct {
+	UserID    *string `json:"userId,omitempty"`
+	LotteryID string  `json:"lotteryId"`
 }
 
 type FollowInput struct {
@@ -83,6 +112,11 @@ type HotListPayload struct {
 type LikeInput struct {
 	UserID  *string                `json:"userId,omitempty"`
 	Subject *reaction.SubjectInput `json:"subject"`
+}
+
+type LotteryPayload struct {
+	UserErrors []check.Refusal `json:"userErrors"`
+	LotteryID  string          `json:"-"`
 }
 
 type MarkFeedReadInput struct {
@@ -134,9 +168,26 @@ type RecordPurchasePayload struct {
 	UserErrors []check.Refusal `json:"userErrors"`
 }
 
+type RedPacketPayload struct {
+	Claim      *redpacket.Claim `json:"claim,omitempty"`
+	UserErrors []check.Refusal  `json:"userErrors"`
+	PacketID   string           `json:"-"`
+}
+
 type RemoveCartLinesInput struct {
 	UserID *string  `json:"userId,omitempty"`
 	Skus   []string `json:"skus"`
+}
+
+type SendRedPacketInput struct {
+	UserID string        `json:"userId"`
+	Total  money.Decimal `json:"total"`
+	// 1 to 1,000.
+	Shares int             `json:"shares"`
+	Split  redpacket.Split `json:"split"`
+	// Defaults to 24 hours from now.
+	ExpiresAt      *time.Time `json:"expiresAt,omitempty"`
+	IdempotencyKey string     `json:"idempotencyKey"`
 }
 
 // The settings that give amounts and days their meaning.

@@ -209,6 +209,14 @@ func TestLotteryIsCreatedOncePerKey(t *testing.T) {
 	g.User("host").Mutate("createLottery", lotteryInput(object{"idempotencyKey": "k"}), "").Refused(check.Conflict, "input.idempotencyKey")
 }
 
+func lotteryAliases(count int, field string) string {
+	var fields strings.Builder
+	for i := range count {
+		fmt.Fprintf(&fields, "a%d: %s ", i, field)
+	}
+	return fields.String()
+}
+
 func TestLotteryBadInput(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
@@ -239,6 +247,7 @@ func TestLotteryBadInput(t *testing.T) {
 	}
 	lotteryDraw(g.User("host"), id, "chosen").Refused(check.Invalid, "input.beacon", "beaconSource").Has("lottery.status", `"OPEN"`)
 	g.Anonymous().Do(`query($id: ID!) { lottery(id: $id) { entryIds(after: "zz") } }`, object{"id": id}).Fails(coded.BadUserInput, "64 hex")
+	g.Anonymous().Do(`{ lottery(id: "any") { `+lotteryAliases(100, "entryIds")+` } }`).Fails(coded.LimitExceeded)
 }
 
 func TestLotteryEntrantsArePagedLatestFirst(t *testing.T) {

@@ -33,6 +33,7 @@ func (r *Root) Schema() *render.Schema {
 		Schema:  graph.NewExecutableSchema(graph.Config{}).Schema(),
 		Objects: graph.Bindings(r),
 		Guard:   guard,
+		Costs:   map[string]int{"Lottery.entryIds": 5000, "Lottery.winners": 500, "RedPacket.claims": 500},
 	}
 }
 

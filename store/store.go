@@ -18,6 +18,7 @@ import (
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/profile"
 	"github.com/souk-gateway/souk/store/reaction"
+	"github.com/souk-gateway/souk/store/redpacket"
 	"github.com/souk-gateway/souk/store/revocation"
 	"github.com/souk-gateway/souk/store/search"
 	"github.com/souk-gateway/souk/store/seen"
@@ -55,7 +56,8 @@ type Store struct {
 	Reactions *reaction.Store
 	Seen      *seen.Store
 
-	Lotteries *lottery.Store
+	Lotteries  *lottery.Store
+	RedPackets *redpacket.Store
 
 	link link
 }
@@ -98,6 +100,7 @@ func (s *Store) wire() {
 	s.Feeds = feed.New(s.DB, s.Follows, s.Products, func(postID string) kv.Call { return reaction.ClosePost(s.DB, postID) })
 	s.Reactions = reaction.New(s.DB, s.Feeds, s.Products)
 	s.Lotteries = lottery.New(s.DB, s.Products)
+	s.RedPackets = redpacket.New(s.DB, s.Currency)
 }
 
 // Close ends the background work and the connections.

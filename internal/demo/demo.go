@@ -31,6 +31,7 @@ var steps = []struct {
 	{"posts", (*shop).loadPosts},
 	{"likes and comments", (*shop).loadReactions},
 	{"lottery", (*shop).loadLottery},
+	{"red packet", (*shop).loadRedPacket},
 }
 
 // Load fills the gateway with the sample shop as of now, or brings an earlier load up to date.

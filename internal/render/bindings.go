@@ -20,6 +20,8 @@ type Schema struct {
 	Objects map[string]Object
 	// Guard returns the access check of a field, or nil for an open one.
 	Guard func(*ast.FieldDefinition) Guard
+	// Costs prices, by Type.field, the fields that load far more than their arguments show.
+	Costs map[string]int
 
 	averaged sync.Once
 	averages map[string]float64

@@ -41,7 +41,7 @@ func (c *compiler) price(f *field, object *ast.Definition, definition *ast.Field
 	case object == c.schema.Query || object == c.schema.Subscription:
 		f.cost = rootCost
 	case f.Batch != nil:
-		f.cost = storedCost
+		f.cost = max(storedCost, c.schema.Costs[object.Name+"."+definition.Name])
 	}
 
 	for _, argument := range definition.Arguments {
