@@ -15,13 +15,13 @@ type cartPayloadResolver struct{ *Root }
 func (r *Root) CartPayload() graph.CartPayloadResolver { return cartPayloadResolver{r} }
 
 func (r userResolver) Cart(ctx context.Context, users []*user.User) ([]*cart.Cart, error) {
-	return r.store.Carts.Carts(ctx, userIDs(users))
+	return r.carts.LoadAll(ctx, userIDs(users))
 }
 
 // Cart is there after a refusal too, unless it was the user ID that was refused.
 func (r cartPayloadResolver) Cart(ctx context.Context, payloads []*graph.CartPayload) ([]*cart.Cart, error) {
 	return sparse(each(payloads, func(p *graph.CartPayload) string { return p.UserID }), func(userIDs []string) ([]*cart.Cart, error) {
-		return r.store.Carts.Carts(ctx, userIDs)
+		return r.carts.LoadAll(ctx, userIDs)
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/souk-gateway/souk/internal/loader"
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/profile"
 	"github.com/souk-gateway/souk/store/reaction"
 )
@@ -14,6 +15,8 @@ import (
 type Root struct {
 	store *store.Store
 
+	// A query may reach one cart by many paths, and each load reads up to 500 lines.
+	carts    *loader.Loader[string, *cart.Cart]
 	profiles *loader.Loader[string, profile.Profile]
 	tallies  *loader.Loader[reaction.Subject, reaction.Tally]
 }
@@ -22,6 +25,7 @@ type Root struct {
 func New(s *store.Store) *Root {
 	return &Root{
 		store:    s,
+		carts:    loader.New(s.Carts.Carts),
 		profiles: loader.New(s.Profiles.Profiles),
 		tallies:  newTallies(s.Reactions),
 	}

@@ -34,7 +34,9 @@ func (o Operation) Run(ctx context.Context, out []byte) ([]byte, gqlerror.List) 
 	cancel()
 
 	owed := cost + (len(out)-start)/answerBytesPerPoint
-	if o.Kind != ast.Subscription { // whose estimate paid for subscribing, not for each event
+	if o.Kind == ast.Subscription { // whose estimate paid for subscribing, not for each event
+		o.account = o.engine.limiter.Account(ctx)
+	} else {
 		owed -= o.estimate
 	}
 	o.account.Settle(owed)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -28,6 +29,7 @@ func ParseManifest(data []byte) (Manifest, error) {
 		Operations []struct{ ID, Body string }
 	}
 	manifest := Manifest{}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF")) // as editors on Windows save it
 	if json.Unmarshal(data, &apollo) == nil && apollo.Format == "apollo-persisted-query-manifest" {
 		for _, operation := range apollo.Operations {
 			if earlier, seen := manifest[operation.ID]; seen && earlier != operation.Body {

@@ -18,7 +18,9 @@ const (
 	MaxTokens     = 30_000
 	MaxNameLength = 128
 	// MaxNesting counts brackets of all kinds, in a document and in JSON.
-	MaxNesting            = 64
+	MaxNesting = 64
+	// MaxValueNesting counts them inside arguments, where an error about a value copies it at each level.
+	MaxValueNesting       = 12
 	MaxDepth              = 20
 	MaxIntrospectionDepth = 30
 	MaxAliases            = 1_000
@@ -37,7 +39,7 @@ const (
 )
 
 const (
-	maxAnswerBytes = 8 << 20
+	maxAnswerBytes = 4 << 20
 	// Each JSON value takes far more memory than its text. Only services load catalogs.
 	maxValues, maxServiceValues = 25_000, 500_000
 	// serviceFactor is how much more a service's operation may take, since it works for many people.

@@ -44,9 +44,11 @@ func New(config Config, now func() time.Time) *Limiter {
 func (l *Limiter) elapsed() time.Duration { return l.now().Sub(l.start) }
 
 // An Account is what a caller's work is charged to. The zero Account has no limit.
+// It reads the clock once, so it serves one operation or event.
 type Account struct {
 	limiter *Limiter
 	key     uint64
+	now     time.Duration
 }
 
 // Account returns the account of the context's user, or else of its address. Services have no limit.
@@ -55,9 +57,9 @@ func (l *Limiter) Account(ctx context.Context) Account {
 	case l.config.Rate == 0 || caller.Kind == auth.Service:
 		return Account{}
 	case caller.Kind == auth.User:
-		return Account{limiter: l, key: maphash.String(l.seed, caller.ID)}
+		return Account{limiter: l, key: maphash.String(l.seed, caller.ID), now: l.elapsed()}
 	default:
-		return Account{limiter: l, key: l.addressKey(ctx)}
+		return Account{limiter: l, key: l.addressKey(ctx), now: l.elapsed()}
 	}
 }
 
@@ -77,7 +79,7 @@ func (a Account) Spend(points int) *gqlerror.Error {
 	if a.limiter == nil {
 		return nil
 	}
-	if wait := spend(&a.limiter.costs, a.key, a.limiter.elapsed(), a.timeFor(points), burst); wait > 0 {
+	if wait := spend(&a.limiter.costs, a.key, a.now, a.timeFor(points), burst); wait > 0 {
 		return throttled(wait, "too many requests")
 	}
 	return nil
@@ -86,7 +88,7 @@ func (a Account) Spend(points int) *gqlerror.Error {
 // Settle charges for work that is done, or pays back if points is negative.
 func (a Account) Settle(points int) {
 	if a.limiter != nil && points != 0 {
-		a.limiter.costs.update(a.key, a.limiter.elapsed(), func(debt time.Duration) time.Duration { return debt + a.timeFor(points) })
+		a.limiter.costs.update(a.key, a.now, func(debt time.Duration) time.Duration { return debt + a.timeFor(points) })
 	}
 }
 
@@ -95,7 +97,7 @@ func (a Account) Remaining() (points int, limited bool) {
 	if a.limiter == nil {
 		return 0, false
 	}
-	debt := a.limiter.costs.update(a.key, a.limiter.elapsed(), func(debt time.Duration) time.Duration { return debt })
+	debt := a.limiter.costs.update(a.key, a.now, func(debt time.Duration) time.Duration { return debt })
 	return int(max(burst-debt, 0).Seconds() * float64(a.limiter.config.Rate)), true
 }
 

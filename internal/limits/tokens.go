@@ -18,7 +18,7 @@ func Scan(source *ast.Source) (tokens int, _ *gqlerror.Error) {
 	if len(source.Input) > MaxQueryBytes {
 		return 0, Exceeded("the document", MaxQueryBytes, "bytes; send large inputs as variables")
 	}
-	lex, nesting, replaced := lexer.New(source), 0, false
+	lex, nesting, ceiling, replaced := lexer.New(source), 0, MaxNesting, false
 	for ; tokens <= MaxTokens; tokens++ {
 		token, err := lex.ReadToken()
 		if err != nil || token.Kind == lexer.EOF {
@@ -28,11 +28,17 @@ func Scan(source *ast.Source) (tokens int, _ *gqlerror.Error) {
 			return tokens, nil //nolint:nilerr // the parser reports it, with its place
 		}
 		switch token.Kind {
-		case lexer.BraceL, lexer.BracketL, lexer.ParenL:
+		case lexer.ParenL:
+			ceiling = min(ceiling, nesting+MaxValueNesting)
+		case lexer.ParenR:
+			ceiling = MaxNesting
+		case lexer.BraceL, lexer.BracketL:
 			if nesting++; nesting > MaxNesting {
 				return tokens, Exceeded("the document", MaxNesting, "levels of brackets")
+			} else if nesting > ceiling {
+				return tokens, Exceeded("a value or type", MaxValueNesting, "levels of brackets")
 			}
-		case lexer.BraceR, lexer.BracketR, lexer.ParenR:
+		case lexer.BraceR, lexer.BracketR:
 			nesting--
 		case lexer.Name, lexer.Int, lexer.Float:
 			if len(token.Value) > MaxNameLength {
@@ -55,7 +61,10 @@ func hasLoneSurrogate(text string) bool {
 		if !found || escape == "" {
 			return false
 		}
-		length := len(surrogates.FindString(escape))
+		var length int
+		if escape[0] == 'u' {
+			length = len(surrogates.FindString(escape[:min(len(escape), len(`uD800\uDC00`))]))
+		}
 		if length == len("uD800") {
 			return true
 		}

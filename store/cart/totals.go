@@ -1,6 +1,8 @@
 package cart
 
 import (
+	"sync"
+
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 )
@@ -14,6 +16,10 @@ type Cart struct {
 
 	userID   string
 	currency money.Currency
+
+	// A query may ask for the suppliers under any number of aliases.
+	grouped   sync.Once
+	suppliers []Supplier
 }
 
 // Supplier is the part of a cart that one supplier ships.
@@ -45,6 +51,11 @@ func (c *Cart) subtotal(lines []*Line) *money.Money {
 
 // Suppliers groups the lines, in the order of each group's newest line.
 func (c *Cart) Suppliers() []Supplier {
+	c.grouped.Do(func() { c.suppliers = c.group() })
+	return c.suppliers
+}
+
+func (c *Cart) group() []Supplier {
 	var groups []Supplier
 	places := map[string]int{}
 	for _, line := range c.Lines {
