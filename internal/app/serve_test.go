@@ -10,6 +10,9 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/souk-gateway/souk/internal/stream"
+	"github.com/souk-gateway/souk/internal/transport"
 )
 
 // pipeListener hands over connections that live in memory, where a test's clock rules.
@@ -52,7 +55,7 @@ func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
 		"idle":         {head + "{}", true, 2 * time.Minute},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			a := &App{routes: http.NewServeMux()}
+			a := &App{routes: http.NewServeMux(), Streams: stream.New(stream.Options{API: &transport.Handler{}})}
 			a.config.Store.Logger = slog.New(slog.DiscardHandler)
 			a.routes.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
 			listener := make(pipeListener)
