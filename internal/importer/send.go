@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/souk-gateway/souk/internal/client"
 	"github.com/souk-gateway/souk/store/check"
 )
 
@@ -70,7 +73,7 @@ func (j *job) send(ctx context.Context, p plan) error {
 	defer bar.close()
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelRequests)
-	var written atomic.Int64
+	var written, erased atomic.Int64
 	for req, err := range p.requests() {
 		if groupCtx.Err() != nil {
 			break
@@ -79,7 +82,10 @@ func (j *job) send(ctx context.Context, p plan) error {
 			if err != nil {
 				return err
 			}
-			if err := j.gateway.DoPatiently(groupCtx, p.document(len(req.inputs)), req.inputs, nil); err != nil {
+			err := j.gateway.DoPatiently(groupCtx, p.document(len(req.inputs)), req.inputs, nil)
+			if refusals, ok := errors.AsType[client.UserErrors](err); ok && !slices.ContainsFunc(refusals, isUnexpected) {
+				erased.Add(int64(len(refusals)))
+			} else if err != nil {
 				return err
 			}
 			written.Add(int64(req.size))
@@ -90,8 +96,14 @@ func (j *job) send(ctx context.Context, p plan) error {
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
 		return fmt.Errorf("stopped with %d of %d rows confirmed (it is safe to import the file again): %w", written.Load(), p.size, err)
 	}
+	if n := int(erased.Load()); n > 0 {
+		j.note("%s refused, being from before the user was erased.", count(n, "order was", "orders were"))
+	}
 	return nil
 }
+
+// isUnexpected is false only for an order of an erased user, which no check of the file could have found.
+func isUnexpected(refusal client.UserError) bool { return refusal.Code != string(check.Closed) }
 
 func (p plan) requests() iter.Seq2[request, error] {
 	return func(yield func(request, error) bool) {
@@ -123,7 +135,7 @@ func (p plan) document(writes int) string {
 	var variables, fields strings.Builder
 	for i := range writes {
 		fmt.Fprintf(&variables, "$w%d:%s! ", i, p.inputType)
-		fmt.Fprintf(&fields, "w%d:%s(input:$w%[1]d){userErrors{field message}} ", i, p.mutation)
+		fmt.Fprintf(&fields, "w%d:%s(input:$w%[1]d){userErrors{code field message}} ", i, p.mutation)
 	}
 	return "mutation Import(" + variables.String() + "){" + fields.String() + "}"
 }

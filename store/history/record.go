@@ -34,7 +34,7 @@ func (s *Store) Record(ctx context.Context, order Order) error {
 	cartKey, cartChange := s.carts.Checkout(order.UserID)
 	call := kv.Call{
 		Script: s.recordScript, Space: owner,
-		Keys: []kv.Key{suppliersKey(owner), forgottenKey(owner), cartKey},
+		Keys: []kv.Key{suppliersKey(owner), forgottenKey(owner), barKey(owner, order.UserID), cartKey},
 		Args: []any{order.PaidAt.UnixMilli(), 0},
 	}
 	if order.RemoveFromCart {
@@ -56,7 +56,10 @@ func (s *Store) Record(ctx context.Context, order Order) error {
 		}
 		lines = lines[count:]
 	}
-	_, err = s.db.Run(ctx, call)
+	reply, err := s.db.Run(ctx, call)
+	if err == nil && reply.Status == "erased" {
+		return check.Refuse(check.Closed, check.At("paidAt"), "is from before the user was erased")
+	}
 	return err
 }
 

@@ -1,7 +1,8 @@
 -- Records an order. Each SKU keeps its latest purchase, so repeats and late arrivals change nothing.
--- KEYS: suppliers, forgotten, cart, then purchases and index for each supplier.
+-- KEYS: suppliers, forgotten, bar, cart, then purchases and index for each supplier.
 -- ARGV: paidAt, a number of SKUs to take out of the cart, those SKUs;
 --       then for each supplier its ID, a number of entries, and those entries.
+-- Refuses with 'erased' an order that bar.lua has barred.
 
 -- Lua's own < follows the server's locale.
 local function greater(a, b)
@@ -22,7 +23,8 @@ local function supersedes(entry, old)
 end
 
 local paidAt, bought = tonumber(ARGV[1]), tonumber(ARGV[2])
-local anyForgotten = redis.call('EXISTS', forgotten) == 1
+local anyForgotten = redis.call('EXISTS', forgotten, KEYS[3]) > 0
+if anyForgotten and paidAt <= tonumber(redis.call('GET', KEYS[3]) or 0) then return { 'erased' } end
 
 local function isForgotten(supplier, id)
   return anyForgotten and paidAt <= (number(redis.call('ZSCORE', forgotten, join(supplier, id))) or 0)
@@ -46,11 +48,11 @@ local function record(supplier, purchases, index, entries)
 end
 
 local at = 3 + bought
-for key = 4, #KEYS, 2 do
+for key = 5, #KEYS, 2 do
   local last = at + 1 + tonumber(ARGV[at + 1])
   record(ARGV[at], KEYS[key], KEYS[key + 1], { unpack(ARGV, at + 2, last) })
   at = last + 1
 end
 settleSuppliers()
-if bought > 0 then checkout(KEYS[3], { unpack(ARGV, 3, 2 + bought) }, paidAt) end
+if bought > 0 then checkout(KEYS[4], { unpack(ARGV, 3, 2 + bought) }, paidAt) end
 return { 'ok' }

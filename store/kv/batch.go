@@ -117,3 +117,12 @@ func (b *Batch) send(ctx context.Context) error {
 	}
 	return nil
 }
+
+// Delete removes keys of any slots and sizes, in one round trip and without a stall.
+func (db *DB) Delete(ctx context.Context, keys ...Key) error {
+	batch := db.Batch()
+	for _, key := range keys {
+		batch.Int("unlink", key)
+	}
+	return batch.Run(ctx)
+}

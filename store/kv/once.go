@@ -62,7 +62,7 @@ func (i Idempotency) Once(mutation string, input any) (Once, error) {
 	if err != nil {
 		return Once{}, fmt.Errorf("digest the input of %s: %w", mutation, err)
 	}
-	return Once{id: digest(Join(i.Caller, mutation, *i.Key)), stamp: digest(string(encoded)), keepFor: keyLifetime}, nil
+	return Once{id: Digest(Join(i.Caller, mutation, *i.Key)), stamp: Digest(string(encoded)), keepFor: keyLifetime}, nil
 }
 
 var refuseScript = NewScript(`return { 'refused' }`)
@@ -104,7 +104,8 @@ func (o Once) encode() string {
 	return Join(o.id, o.stamp, strconv.FormatInt(o.keepFor.Milliseconds(), 10), rule)
 }
 
-func digest(text string) string {
+// Digest returns a short name for text that does not give the text away.
+func Digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return base64.RawURLEncoding.EncodeToString(sum[:16])
 }

@@ -75,3 +75,8 @@ func (s *Store) Update(ctx context.Context, userID string, displayName, avatarUR
 	_, err := s.db.Run(ctx, kv.Call{Script: updateScript, Space: owner, Keys: []kv.Key{profileKey(owner)}, Args: args, Once: kv.Unique()})
 	return err
 }
+
+// Erase removes a user's profile.
+func (s *Store) Erase(ctx context.Context, userID string) error {
+	return s.db.Delete(ctx, profileKey(s.db.User(userID)))
+}
