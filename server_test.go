@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -270,5 +271,29 @@ func TestAnOutageFailsCallsAndReadinessUntilItEnds(t *testing.T) {
 		if got.User.Cart.TotalQuantity != units+1 {
 			t.Errorf("the cart has %d units, want %d", got.User.Cart.TotalQuantity, units+1)
 		}
+	}
+}
+
+func TestTheBackupPagesCommandsMoveAShop(t *testing.T) {
+	m := newMachine(t)
+	token, original := m.run("token --service test"), m.start("serve")
+	storetest.Must(t, original.as(token).Do(t.Context(), stockA, nil, nil))
+	storetest.Must(t, original.as(token).Do(t.Context(), addA, map[string]string{"user": "u"}, nil))
+
+	page, err := os.ReadFile("docs/backup.md")
+	storetest.Must(t, err)
+	shell := m
+	shell.env = append(slices.Clone(m.env), "SOUK_LISTEN="+original.address)
+	for _, example := range regexp.MustCompile("```sh\nsouk (.*)\n").FindAllStringSubmatch(string(page), -1) {
+		t.Log(shell.run(example[1]))
+	}
+	shell.refuses("restore --data-dir restored shop.backup", "already holds")
+	shell.refuses("backup --token "+m.run("token --user u")+" shop.backup", "service")
+
+	var got cartAnswer
+	restored := m.start("serve --data-dir restored").as(m.run("token --service test --data-dir restored"))
+	storetest.Must(t, restored.Do(t.Context(), readCart, map[string]string{"user": "u"}, &got))
+	if got.User.Cart.TotalQuantity != 1 {
+		t.Errorf("the restored cart has %d units", got.User.Cart.TotalQuantity)
 	}
 }

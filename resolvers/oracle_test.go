@@ -19,7 +19,6 @@ import (
 	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/demo"
-	"github.com/souk-gateway/souk/internal/playground"
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/resolvers"
 )
@@ -100,10 +99,8 @@ func TestPlansAnswerAsGqlgensExecutorDoes(t *testing.T) {
 	if compareWithOracle(t, oracle, shopper, g.User(demo.User), introspection.Query, nil) == "" {
 		t.Error("the introspection query is not valid")
 	}
-	for _, tab := range playground.Tabs() {
-		if strings.Contains(tab.Query, "\nquery") && !strings.Contains(tab.Query, "\nmutation") {
-			maker.learn("", gjson.Parse(compareWithOracle(t, oracle, shopper, g.User(demo.User), tab.Query, nil)))
-		}
+	for _, query := range queryTabs() {
+		maker.learn("", gjson.Parse(compareWithOracle(t, oracle, shopper, g.User(demo.User), query, nil)))
 	}
 
 	const queries = 600

@@ -13,6 +13,7 @@ import (
 
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/internal/demo"
+	"github.com/souk-gateway/souk/internal/playground"
 	"github.com/souk-gateway/souk/internal/render"
 )
 
@@ -160,4 +161,14 @@ func (m *queryMaker) value(name string, t *ast.Type) string {
 		name = "id"
 	}
 	return string(render.AppendString(nil, pick(m, m.texts[name])))
+}
+
+// queryTabs returns the playground's queries, whose answers hold IDs of every kind in the sample shop.
+func queryTabs() (queries []string) {
+	for _, tab := range playground.Tabs() {
+		if strings.Contains(tab.Query, "\nquery") {
+			queries = append(queries, tab.Query)
+		}
+	}
+	return queries
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 
 	"github.com/souk-gateway/souk/store/kv"
@@ -16,15 +17,22 @@ var settingsLua string
 
 var settingsScript = kv.NewScript(settingsLua)
 
+func shopSpace(db *kv.DB) kv.Space { return db.Space("shop", "") }
+
+func settingsKey(db *kv.DB) kv.Key { return shopSpace(db).Key("settings") }
+
 // checkSettings stores the settings with a new shop, and compares them with those of an existing one.
 func (s *Store) checkSettings(ctx context.Context) error {
-	shop := s.DB.Space("shop", "")
+	shop := shopSpace(s.DB)
 	stored, err := s.DB.Run(ctx, kv.Call{
-		Script: settingsScript, Space: shop, Keys: []kv.Key{shop.Key("settings")},
+		Script: settingsScript, Space: shop, Keys: []kv.Key{settingsKey(s.DB)},
 		Args: []any{FormatVersion, s.Currency.Code, s.TimeZone.String()},
 	})
 	if err != nil {
 		return err
+	}
+	if stored.Status == "restoring" {
+		return errors.New("a restore has not finished here: wait for it, or run souk restore again")
 	}
 	switch format, currency, zone := stored.Int(0), stored.Values[1], stored.Values[2]; {
 	case format != FormatVersion:
@@ -37,5 +45,6 @@ func (s *Store) checkSettings(ctx context.Context) error {
 	return nil
 }
 
-// Ready returns nil if Redis answers, and holds data of this shop's kind.
+// Ready returns nil if Redis answers, and holds data of this shop's kind. It does not ask every shard
+// of a Cluster: all instances would fail together, and take the users of the other shards with them.
 func (s *Store) Ready(ctx context.Context) error { return s.checkSettings(ctx) }

@@ -72,11 +72,10 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	s := &Store{DB: kv.New(link.client, options.Options), Currency: options.Currency, TimeZone: options.TimeZone, Products: options.Products, link: link}
 	s.wire()
 
-	if err = s.checkSettings(ctx); err == nil {
-		err = s.DB.Start(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
+	for _, step := range []func(context.Context) error{s.link.checkServers, s.checkSettings, s.DB.Start} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(err, s.Close())
+		}
 	}
 	return s, nil
 }

@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -20,9 +19,8 @@ func TestAStartWithOtherSettingsNamesTheCure(t *testing.T) {
 	first := shop.Open(t)
 	refused := func(options store.Options, cure string) {
 		t.Helper()
-		if _, err := store.Open(t.Context(), options); err == nil || !strings.Contains(err.Error(), cure) {
-			t.Errorf("got %v, want an error that says %q", err, cure)
-		}
+		_, err := store.Open(t.Context(), options)
+		wantError(t, err, cure)
 	}
 
 	inEuros, inShanghai := shop.Options, shop.Options
@@ -47,4 +45,21 @@ func TestShopsWithOtherPrefixesShareNothing(t *testing.T) {
 	if profiles, err := shop.Open(t).Profiles.Profiles(t.Context(), []string{"u1"}); err != nil || profiles[0].DisplayName != nil {
 		t.Errorf("the second shop sees %v, %v", profiles, err)
 	}
+}
+
+func TestARedisThatCouldEvictIsRefused(t *testing.T) {
+	t.Parallel()
+	server, shop := redistest.Standalone(t, redistest.WithACL()), storetest.NewShop(t)
+	shop.Options.Backend = store.Redis{URL: server.URL}
+	admin := server.Nodes[0].Client
+	storetest.Must(t, admin.ConfigSet(t.Context(), "maxmemory-policy", "volatile-lru").Err())
+	shop.Open(t) // without a limit nothing is evicted
+
+	storetest.Must(t, admin.ConfigSet(t.Context(), "maxmemory", "1gb").Err())
+	_, err := store.Open(t.Context(), shop.Options)
+	wantError(t, err, "noeviction")
+
+	shop.Options.Backend = store.Redis{URL: "redis://nobody:hunter2@" + server.Nodes[0].Addr}
+	_, err = store.Open(t.Context(), shop.Options)
+	wantError(t, err, "user and password")
 }

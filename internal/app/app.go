@@ -53,6 +53,7 @@ func New(ctx context.Context, config Config) (*App, error) {
 
 	a := &App{Store: shop, Streams: api, systems: opened, config: config, routes: http.NewServeMux()}
 	a.routes.Handle("/graphql", transport.AllowOrigins(config.Traffic.Origins, api))
+	a.routes.Handle("GET /backup", a.backup(authenticator))
 	a.routes.HandleFunc("GET /healthz", health)
 	a.routes.HandleFunc("GET /readyz", a.readiness)
 	a.routes.Handle("/", playground.Handler())

@@ -32,6 +32,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 			demoCommand(),
 			tokenCommand(),
 			lotteryCommand(),
+			backupCommand(),
+			restoreCommand(),
 			importCommand(),
 		},
 		// Errors are printed below, once, and nothing in here ends the process.

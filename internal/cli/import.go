@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v3"
-	"golang.org/x/term"
 
 	"github.com/souk-gateway/souk/internal/client"
 	"github.com/souk-gateway/souk/internal/importer"
@@ -72,10 +69,7 @@ func runImport(ctx context.Context, command *cli.Command, kind *importer.Kind) e
 		Map: command.StringSlice("map"), Supplier: command.String("supplier"),
 		Encoding: command.String("encoding"), Sheet: command.String("sheet"),
 		Decimal: command.String("decimal"), DateOrder: command.String("date-order"), IDs: command.String("ids"),
-		DryRun: command.Bool("dry-run"), SkipInvalid: command.Bool("skip-invalid"),
-	}
-	if stderr, ok := root.ErrWriter.(*os.File); ok && term.IsTerminal(int(stderr.Fd())) {
-		options.Progress = stderr
+		DryRun: command.Bool("dry-run"), SkipInvalid: command.Bool("skip-invalid"), Progress: terminal(command),
 	}
 	report, err := importer.Run(ctx, client.New(gateway.endpoint, gateway.token, gateway.http), kind, file, options)
 	if err != nil {
@@ -89,44 +83,4 @@ func runImport(ctx context.Context, command *cli.Command, kind *importer.Kind) e
 	}
 	_, err = fmt.Fprintln(root.Writer, report.Summary)
 	return err
-}
-
-// openRewindable opens a file that can be read twice. A pipe is first copied to a private temporary file.
-func openRewindable(ctx context.Context, path string, source io.Reader) (_ io.ReadSeeker, release func(), err error) {
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		info, err := file.Stat()
-		if err == nil && info.Mode().IsRegular() {
-			return file, func() { _ = file.Close() }, nil
-		}
-		defer file.Close()
-		if err == nil && info.IsDir() {
-			return nil, nil, fmt.Errorf("%s is a folder: name a file", path)
-		}
-		source = file
-	}
-
-	spool, err := os.CreateTemp("", "souk-import-")
-	if err != nil {
-		return nil, nil, err
-	}
-	release = func() { _, _ = spool.Close(), os.Remove(spool.Name()) }
-	copied := make(chan error, 1)
-	go func() { // a read from a terminal or a pipe cannot be interrupted
-		_, err := io.Copy(spool, source)
-		copied <- err
-	}()
-	select {
-	case err = <-copied:
-	case <-ctx.Done():
-		err = ctx.Err()
-	}
-	if err != nil {
-		release()
-		return nil, nil, err
-	}
-	return spool, release, nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/souk-gateway/souk/internal/client"
 	"github.com/souk-gateway/souk/internal/importer/notation"
 	"github.com/souk-gateway/souk/internal/importer/table"
+	"github.com/souk-gateway/souk/internal/progress"
 )
 
 // Kind is something that can be imported.
@@ -134,8 +135,8 @@ func (j *job) read(ctx context.Context, kind *Kind, file io.ReadSeeker) (loader,
 	if err != nil {
 		return nil, err
 	}
-	bar := newProgress(j.Progress, "Checking", size)
-	defer bar.close()
+	bar := progress.New(j.Progress, "Checking", size)
+	defer bar.Close()
 
 	rows, empty := kind.newLoader(j), true
 	for row, err := range table.Rows(io.TeeReader(file, bar), table.Options{Encoding: j.Encoding, Sheet: j.Sheet, Score: headers.score}) {

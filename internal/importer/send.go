@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/souk-gateway/souk/internal/client"
+	"github.com/souk-gateway/souk/internal/progress"
 	"github.com/souk-gateway/souk/store/check"
 )
 
@@ -69,8 +70,8 @@ type request struct {
 }
 
 func (j *job) send(ctx context.Context, p plan) error {
-	bar := newProgress(j.Progress, "Importing", int64(p.size))
-	defer bar.close()
+	bar := progress.New(j.Progress, "Importing", int64(p.size))
+	defer bar.Close()
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelRequests)
 	var written, erased atomic.Int64
@@ -89,7 +90,7 @@ func (j *job) send(ctx context.Context, p plan) error {
 				return err
 			}
 			written.Add(int64(req.size))
-			bar.add(req.size)
+			bar.Add(req.size)
 			return nil
 		})
 	}

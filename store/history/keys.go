@@ -21,4 +21,6 @@ func indexKey(owner kv.Space, supplierID string) kv.Key {
 
 // barKey holds the time through which an erased user's orders are refused. It is named by a hash,
 // and lies in the user's slot, so that record.lua can read it.
-func barKey(owner kv.Space, userID string) kv.Key { return owner.Shard().KeyFor("erased", kv.Digest(userID)) }
+func barKey(owner kv.Space, userID string) kv.Key {
+	return owner.Shard().KeyFor("erased", kv.Digest(userID))
+}

@@ -97,3 +97,9 @@ func (db *DB) Now() time.Time { return time.UnixMilli(db.options.Now().UnixMilli
 
 // RoundTrips counts the times that callers have waited for Redis. Concurrent ones share pipelines.
 func (db *DB) RoundTrips() int64 { return db.roundTrips.Load() }
+
+// Prefix is what every key of the shop starts with.
+func (db *DB) Prefix() string { return escapeKey(db.options.Prefix) + ":" }
+
+// Channel is the channel to which every running instance is subscribed.
+func (db *DB) Channel() string { return db.bus.channel }

@@ -1,0 +1,99 @@
+package backup
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
+
+// valuesPerTrip keeps a pipeline well within the time that Redis is given to answer.
+const valuesPerTrip = 10_000
+
+// appendLua appends to a list once, although the driver may send it twice.
+const appendLua = `if redis.call('LLEN', KEYS[1]) == tonumber(ARGV[1]) then
+  for i = 2, #ARGV do redis.call('RPUSH', KEYS[1], ARGV[i]) end
+end
+return 0`
+
+// HasKeys reports whether the shop has any key but the given one.
+func (s Shop) HasKeys(ctx context.Context, except string) (bool, error) {
+	for keys, err := range s.keys(ctx) {
+		if err != nil || slices.ContainsFunc(keys, func(key string) bool { return key != except }) {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// Clear deletes all of the shop's keys but the given one.
+func (s Shop) Clear(ctx context.Context, except string) error {
+	for keys, err := range s.keys(ctx) {
+		if err != nil {
+			return err
+		}
+		for trip := range slices.Chunk(keys, scanStep) {
+			pipeline := s.Client.Pipeline()
+			for _, key := range trip {
+				if key != except {
+					pipeline.Unlink(ctx, key)
+				}
+			}
+			if _, err := pipeline.Exec(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Load writes the keys of a verified backup, leaving out those that have expired since.
+func (s Shop) Load(ctx context.Context, r io.Reader) error {
+	pipeline, queued := s.Client.Pipeline(), 0
+	_, err := read(r, func(p piece) (err error) {
+		if err := s.queue(ctx, pipeline, p); err != nil {
+			return err
+		}
+		if queued += 10 + len(p.Values); queued >= valuesPerTrip {
+			queued = 0
+			_, err = pipeline.Exec(ctx)
+		}
+		return err
+	})
+	if err == nil {
+		_, err = pipeline.Exec(ctx)
+	}
+	return err
+}
+
+func (s Shop) queue(ctx context.Context, pipeline redis.Pipeliner, p piece) error {
+	key, timeLeft := s.Prefix+p.Key, time.UnixMilli(p.ExpiresAt).Sub(s.Now()).Truncate(time.Millisecond)
+	if p.ExpiresAt != 0 && timeLeft <= 0 {
+		return nil
+	}
+	values := kv.Args(p.Values)
+	switch p.Type {
+	case "string":
+		pipeline.Set(ctx, key, p.Values[0], 0)
+	case "hash":
+		pipeline.HSet(ctx, key, values...)
+	case "set":
+		pipeline.SAdd(ctx, key, values...)
+	case "zset":
+		slices.Reverse(values) // which puts each score before its member
+		pipeline.Do(ctx, append([]any{"zadd", key}, values...)...)
+	case "list":
+		pipeline.Eval(ctx, appendLua, []string{key}, append([]any{p.Offset}, values...)...)
+	default:
+		return fmt.Errorf("the backup holds a key of the unknown type %q", p.Type)
+	}
+	if p.ExpiresAt != 0 {
+		pipeline.PExpire(ctx, key, timeLeft)
+	}
+	return nil
+}
