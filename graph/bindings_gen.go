@@ -324,6 +324,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Mutation().RevokeTokens(ctx, args["input"].(UserInput))
 				},
 			},
+			"eraseUser": {
+				Arguments: ec.field_Mutation_eraseUser_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().EraseUser(ctx, args["input"].(UserInput))
+				},
+			},
 			"upsertProducts": {
 				Arguments: ec.field_Mutation_upsertProducts_args,
 				Waits:     true,

@@ -118,6 +118,7 @@ type LotteryPayloadResolver interface {
 type MutationResolver interface {
 	UpdateProfile(ctx context.Context, input UpdateProfileInput) (*UserPayload, error)
 	RevokeTokens(ctx context.Context, input UserInput) (*UserPayload, error)
+	EraseUser(ctx context.Context, input UserInput) (*UserPayload, error)
 	UpsertProducts(ctx context.Context, input UpsertProductsInput) (*ProductsPayload, error)
 	DeleteProducts(ctx context.Context, input DeleteProductsInput) (*ProductsPayload, error)
 	AddCartLines(ctx context.Context, input AddCartLinesInput) (*CartPayload, error)
@@ -446,6 +447,11 @@ type Mutation {
   updateProfile(input: UpdateProfileInput!): UserPayload @auth(requires: OWNER)
   "Refuses, on every instance, the user's tokens whose ` + "`" + `iat` + "`" + ` is this second, earlier or missing. Service tokens are unaffected."
   revokeTokens(input: UserInput!): UserPayload @auth(requires: OWNER)
+  """
+  Removes all that is stored about a user. Draws and red packets keep their results, under a pseudonym.
+  Earlier tokens and orders stay refused, by a marker kept under a hash of the ID.
+  """
+  eraseUser(input: UserInput!): UserPayload @auth(requires: SERVICE)
 }
 
 type User { id: ID!  displayName: String  avatarUrl: String }
@@ -2181,6 +2187,20 @@ func (ec *executionContext) field_Mutation_enterLottery_args(ctx context.Context
 	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
 		func(ctx context.Context, v any) (EnterLotteryInput, error) {
 			return ec.unmarshalNEnterLotteryInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐEnterLotteryInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_eraseUser_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (UserInput, error) {
+			return ec.unmarshalNUserInput2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐUserInput(ctx, v)
 		})
 	if err != nil {
 		return nil, err
@@ -6474,6 +6494,73 @@ func (ec *executionContext) fieldContext_Mutation_revokeTokens(ctx context.Conte
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_revokeTokens_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_eraseUser(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_eraseUser(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().EraseUser(ctx, fc.Args["input"].(UserInput))
+		},
+		func(ctx context.Context, next graphql.Resolver) graphql.Resolver {
+			directive0 := next
+
+			directive1 := func(ctx context.Context) (any, error) {
+				requires, err := ec.unmarshalNAccess2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐAccess(ctx, "SERVICE")
+				if err != nil {
+					var zeroVal *UserPayload
+					return zeroVal, err
+				}
+				guests, err := ec.unmarshalNBoolean2bool(ctx, false)
+				if err != nil {
+					var zeroVal *UserPayload
+					return zeroVal, err
+				}
+				if ec.Directives.Auth == nil {
+					var zeroVal *UserPayload
+					return zeroVal, errors.New("directive auth is not implemented")
+				}
+				return ec.Directives.Auth(ctx, nil, directive0, requires, guests)
+			}
+
+			next = directive1
+			return next
+		},
+		func(ctx context.Context, selections ast.SelectionSet, v *UserPayload) graphql.Marshaler {
+			return ec.marshalOUserPayload2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚐUserPayload(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_eraseUser(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_eraseUser_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -18171,6 +18258,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "revokeTokens":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_revokeTokens(ctx, field)
+			})
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "eraseUser":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_eraseUser(ctx, field)
 			})
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++

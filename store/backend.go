@@ -2,10 +2,13 @@ package store
 
 import (
 	"cmp"
+	"context"
+	"io"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/souk-gateway/souk/store/backup"
 	"github.com/souk-gateway/souk/store/connect"
 	"github.com/souk-gateway/souk/store/embedded"
 	"github.com/souk-gateway/souk/store/kv"
@@ -19,13 +22,24 @@ type Backend interface {
 	open(*kv.Options) (link, error)
 }
 
-type link struct {
+// link is an open back end. It is an interface for the reason that kv's server is.
+type link interface {
+	newDB(options kv.Options) *kv.DB
+	checkServers(ctx context.Context) error
+	backup(ctx context.Context, db *kv.DB, w io.Writer, header backup.Header) error
+	restore(ctx context.Context, db *kv.DB, verified io.Reader) error
+	close() error
+}
+
+type redisLink struct {
 	client redis.UniversalClient
 	// server is nil unless it runs in this process.
 	server *embedded.Store
 }
 
-func (l link) close() error {
+func (l redisLink) newDB(options kv.Options) *kv.DB { return kv.New(l.client, options) }
+
+func (l redisLink) close() error {
 	_ = l.client.Close() // it fails only over connections that are broken already
 	if l.server == nil {
 		return nil
@@ -39,7 +53,7 @@ type Redis connect.Options
 func (r Redis) open(options *kv.Options) (link, error) {
 	r.Timeout = cmp.Or(options.Timeout, kv.DefaultTimeout)
 	client, err := connect.Open(connect.Options(r))
-	return link{client: client}, err
+	return redisLink{client: client}, err
 }
 
 // Embedded is a durable Redis inside the process.
@@ -49,9 +63,9 @@ func (e Embedded) open(options *kv.Options) (link, error) {
 	options.Timeout = cmp.Or(options.Timeout, embeddedTimeout)
 	server, err := embedded.Open(e.Dir, embedded.Options{Now: options.Now})
 	if err != nil {
-		return link{}, err
+		return nil, err
 	}
-	return link{client: server.Client(), server: server}, nil
+	return redisLink{client: server.Client(), server: server}, nil
 }
 
 // Client makes a client for each store that is opened, which then owns it.
@@ -59,5 +73,5 @@ func (e Embedded) open(options *kv.Options) (link, error) {
 type Client func() redis.UniversalClient
 
 func (c Client) open(*kv.Options) (link, error) {
-	return link{client: c()}, nil
+	return redisLink{client: c()}, nil
 }

@@ -14,14 +14,18 @@ import (
 // restoringField is in the settings from the first write of a restore to its last.
 const restoringField = "restoring"
 
-func (l link) shop(db *kv.DB) backup.Shop {
+func (l redisLink) shop(db *kv.DB) backup.Shop {
 	return backup.Shop{Client: l.client, Prefix: db.Prefix(), Now: db.Now}
 }
 
 // Backup streams all of the shop's data to w. If it fails, what it wrote reads as damaged.
 func (s *Store) Backup(ctx context.Context, w io.Writer) error {
 	header := backup.Header{Format: FormatVersion, Currency: s.Currency.Code, TimeZone: s.TimeZone.String(), TakenAt: s.DB.Now()}
-	return s.link.shop(s.DB).Write(ctx, w, header)
+	return s.link.backup(ctx, s.DB, w, header)
+}
+
+func (l redisLink) backup(ctx context.Context, db *kv.DB, w io.Writer, header backup.Header) error {
+	return l.shop(db).Write(ctx, w, header)
 }
 
 // Restore fills an empty back end that no gateway is serving. The file is read twice, first only to check it,
@@ -42,26 +46,29 @@ func Restore(ctx context.Context, options Options, file io.ReadSeeker, progress 
 		return summary, err
 	}
 	defer func() { err = errors.Join(err, link.close()) }()
-	db := kv.New(link.client, options.Options)
+	db := link.newDB(options.Options)
 	defer db.Close()
-	if err := link.checkTarget(ctx, db); err != nil {
-		return summary, err
-	}
-
-	shop, settings := link.shop(db), settingsKey(db).String()
-	if err := link.client.HSet(ctx, settings, restoringField, 1).Err(); err != nil {
-		return summary, err
-	}
-	if err := shop.Clear(ctx, settings); err != nil {
-		return summary, err
-	}
-	if err := shop.Load(ctx, io.TeeReader(file, progress)); err != nil {
-		return summary, fmt.Errorf("the restore stopped halfway, and can be run again: %w", err)
-	}
-	return summary, link.client.HDel(ctx, settings, restoringField).Err()
+	return summary, link.restore(ctx, db, io.TeeReader(file, progress))
 }
 
-func (l link) checkTarget(ctx context.Context, db *kv.DB) error {
+func (l redisLink) restore(ctx context.Context, db *kv.DB, verified io.Reader) error {
+	if err := l.checkTarget(ctx, db); err != nil {
+		return err
+	}
+	shop, settings := l.shop(db), settingsKey(db).String()
+	if err := l.client.HSet(ctx, settings, restoringField, 1).Err(); err != nil {
+		return err
+	}
+	if err := shop.Clear(ctx, settings); err != nil {
+		return err
+	}
+	if err := shop.Load(ctx, verified); err != nil {
+		return fmt.Errorf("the restore stopped halfway, and can be run again: %w", err)
+	}
+	return l.client.HDel(ctx, settings, restoringField).Err()
+}
+
+func (l redisLink) checkTarget(ctx context.Context, db *kv.DB) error {
 	if err := l.checkServers(ctx); err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ import (
 const oldestRedis = 7
 
 // checkServers refuses a Redis that would lose data or misread it. It asks by INFO, which works where CONFIG is blocked.
-func (l link) checkServers(ctx context.Context) error {
+func (l redisLink) checkServers(ctx context.Context) error {
 	masters, err := connect.Masters(ctx, l.client)
 	if err != nil {
 		return unreachable(err)

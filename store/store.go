@@ -8,6 +8,7 @@ import (
 
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/catalog"
+	"github.com/souk-gateway/souk/store/erasure"
 	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/follow"
 	"github.com/souk-gateway/souk/store/history"
@@ -43,6 +44,7 @@ type Store struct {
 	Products product.Source
 	// Revocations says which users' tokens are refused.
 	Revocations *revocation.Store
+	Erasures    *erasure.Store
 
 	Profiles *profile.Store
 	HotLists *hotlist.Store
@@ -69,7 +71,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{DB: kv.New(link.client, options.Options), Currency: options.Currency, TimeZone: options.TimeZone, Products: options.Products, link: link}
+	s := &Store{DB: link.newDB(options.Options), Currency: options.Currency, TimeZone: options.TimeZone, Products: options.Products, link: link}
 	s.wire()
 
 	for _, step := range []func(context.Context) error{s.link.checkServers, s.checkSettings, s.DB.Start} {
@@ -100,6 +102,11 @@ func (s *Store) wire() {
 	s.Reactions = reaction.New(s.DB, s.Feeds, s.Products)
 	s.Lotteries = lottery.New(s.DB, s.Products)
 	s.RedPackets = redpacket.New(s.DB, s.Currency)
+
+	s.Erasures = erasure.New(s.DB, []erasure.Step{s.Revocations.Revoke, s.History.Bar}, []erasure.Step{
+		s.Reactions.Erase, s.Feeds.Erase, s.Follows.Erase, s.Lotteries.Erase, s.RedPackets.Erase, s.HotLists.Erase,
+		s.Seen.Erase, s.History.Erase, s.Carts.Clear, s.Profiles.Erase,
+	})
 }
 
 // Close ends the background work and the connections.

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
@@ -36,7 +34,7 @@ func New(db *kv.DB, catalog product.Source, currency money.Currency) *Store {
 // Carts returns one cart per user. If the catalog fails they still load, with Unknown lines.
 func (s *Store) Carts(ctx context.Context, userIDs []string) ([]*Cart, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
 		key := cartKey(s.db.User(id))
 		reads[i] = batch.Strings("hvals", key)

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
-	"github.com/redis/go-redis/v9"
 
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
@@ -84,7 +83,7 @@ func (s *Store) load(ctx context.Context, skus []string) ([]listing, error) {
 // read returns what is stored for each SKU, or "".
 func (s *Store) read(ctx context.Context, skus []string) ([]string, error) {
 	batch, buckets := s.db.Batch(), splitIntoBuckets(s.db, skus)
-	reads := make([]*redis.StringSliceCmd, len(buckets))
+	reads := make([]kv.Strings, len(buckets))
 	for i, b := range buckets {
 		reads[i] = batch.Strings("hmget", productsKey(b.space), kv.Args(b.skus)...)
 	}

@@ -5,8 +5,6 @@ package feed
 import (
 	"context"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
@@ -123,7 +121,7 @@ func (s *Store) UnreadCounts(ctx context.Context, entries []*Entry) ([]int, erro
 		return nil, err
 	}
 	batch := s.db.Batch()
-	reads := make([]*redis.IntCmd, len(entries))
+	reads := make([]kv.Int, len(entries))
 	for i, mark := range marks {
 		reads[i] = batch.Int("zlexcount", postsKey(s.db.User(publishers[i])), "-", "("+mark)
 	}

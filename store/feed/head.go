@@ -4,8 +4,6 @@ import (
 	"context"
 	"strconv"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -34,7 +32,7 @@ func (h head) partial() bool { return h.count*kv.RankDigits > len(h.ranks) }
 
 func (s *Store) loadHeads(ctx context.Context, publisherIDs []string) ([]head, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringCmd, len(publisherIDs))
+	reads := make([]kv.String, len(publisherIDs))
 	for i, id := range publisherIDs {
 		reads[i] = batch.String("get", headKey(s.db.User(id)))
 	}

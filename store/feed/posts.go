@@ -4,8 +4,6 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/post"
@@ -41,7 +39,7 @@ func (s *Store) Post(ctx context.Context, id string) (found *post.Post, err erro
 
 func (s *Store) loadPosts(ctx context.Context, ids []string) ([]*post.Post, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringCmd, len(ids))
+	reads := make([]kv.String, len(ids))
 	for i, id := range ids {
 		if shard, ok := s.shardOf(id); ok {
 			reads[i] = batch.String("get", postKey(shard, id))

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -24,7 +22,7 @@ func (m *merge) from(publisher string) string {
 type listRead struct {
 	merge   *merge
 	of      place
-	entries *redis.StringSliceCmd
+	entries kv.Strings
 }
 
 func (s *Store) readList(batch *kv.Batch, m *merge, of place, until string, limit int) listRead {

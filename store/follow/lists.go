@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/user"
@@ -52,7 +50,7 @@ func (f followed) page(window kv.Window, keep func(i int) bool) *user.Page {
 
 func (s *Store) loadFollowed(ctx context.Context, userIDs []string) ([]followed, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
 		reads[i] = batch.Strings("zrange", followingKey(s.db.User(id)), 0, -1)
 	}

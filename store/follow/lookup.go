@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -13,7 +11,7 @@ import (
 const lookupStep = 500
 
 // A lookup is a queued read of what a hash holds for some users.
-type lookup []*redis.StringSliceCmd
+type lookup []kv.Strings
 
 func lookUp(batch *kv.Batch, key kv.Key, userIDs []string) lookup {
 	var reads lookup

@@ -5,8 +5,6 @@ import (
 	_ "embed"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 )
@@ -41,7 +39,7 @@ func (s *Store) MarkRead(ctx context.Context, userID string, publisherID *string
 // that of the follow, or of a later mark. It is empty if the user does not follow them.
 func (s *Store) ReadThrough(ctx context.Context, userIDs, publisherIDs []string) ([]string, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
 		reads[i] = batch.Strings("hmget", marksKey(s.db.User(id)), kv.ListID(publisherIDs[i]), everyone)
 	}

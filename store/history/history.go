@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/product"
@@ -103,7 +101,7 @@ func (s *Store) RecentSuppliers(ctx context.Context, userIDs []string, first int
 		return nil, err
 	}
 	batch, oldest := s.db.Batch(), s.db.Now().Add(-Window).UnixMilli()
-	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
 		reads[i] = batch.Strings("zrangebyscore", suppliersKey(s.db.User(id)), "-inf", -oldest, "WITHSCORES", "LIMIT", 0, first)
 	}

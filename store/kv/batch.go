@@ -11,7 +11,7 @@ import (
 // They may touch any slots. Read their results only after Run has returned nil.
 type Batch struct {
 	db      *DB
-	cmds    []redis.Cmder
+	cmds    []command
 	scripts []*Reply
 	// replicated is set once any call is Replicated.
 	replicated bool
@@ -22,38 +22,43 @@ type Batch struct {
 // Batch starts an empty batch.
 func (db *DB) Batch() *Batch { return &Batch{db: db} }
 
+// The replies of queued commands.
+type (
+	Strings interface{ Val() []string }
+	String  interface{ Val() string }
+	Int     interface{ Val() int64 }
+	scanned interface{ Val() ([]string, uint64) }
+)
+
 // Strings queues a command whose reply is a list. A missing item reads as "".
-func (b *Batch) Strings(command string, key Key, args ...any) *redis.StringSliceCmd {
-	return queue(b, redis.NewStringSliceCmd, command, key, args)
+func (b *Batch) Strings(name string, key Key, args ...any) Strings {
+	cmd := redis.NewStringSliceCmd(context.Background(), commandArgs(name, key, args)...)
+	b.cmds = append(b.cmds, cmd)
+	return cmd
 }
 
 // String queues a command whose reply is one text. A missing one reads as "".
-func (b *Batch) String(command string, key Key, args ...any) *redis.StringCmd {
-	return queue(b, redis.NewStringCmd, command, key, args)
+func (b *Batch) String(name string, key Key, args ...any) String {
+	cmd := redis.NewStringCmd(context.Background(), commandArgs(name, key, args)...)
+	b.cmds = append(b.cmds, cmd)
+	return cmd
 }
 
 // Int queues a command whose reply is an integer.
-func (b *Batch) Int(command string, key Key, args ...any) *redis.IntCmd {
-	return queue(b, redis.NewIntCmd, command, key, args)
-}
-
-// Any queues a command whose reply has some other shape.
-func (b *Batch) Any(command string, key Key, args ...any) *redis.Cmd {
-	return queue(b, redis.NewCmd, command, key, args)
-}
-
-// Scan queues one step of HSCAN, SSCAN or ZSCAN.
-func (b *Batch) Scan(command string, key Key, cursor uint64, count int) *redis.ScanCmd {
-	cmd := redis.NewScanCmd(context.Background(), nil, command, key.name, cursor, "COUNT", count)
+func (b *Batch) Int(name string, key Key, args ...any) Int {
+	cmd := redis.NewIntCmd(context.Background(), commandArgs(name, key, args)...)
 	b.cmds = append(b.cmds, cmd)
 	return cmd
 }
 
-func queue[C redis.Cmder](b *Batch, newCmd func(context.Context, ...any) C, command string, key Key, args []any) C {
-	all := append(make([]any, 0, 2+len(args)), command, key.name)
-	cmd := newCmd(context.Background(), append(all, args...)...)
+func (b *Batch) scanHash(key Key, cursor uint64) scanned {
+	cmd := redis.NewScanCmd(context.Background(), nil, "hscan", key.name, cursor, "COUNT", scanStep)
 	b.cmds = append(b.cmds, cmd)
 	return cmd
+}
+
+func commandArgs(name string, key Key, args []any) []any {
+	return append(append(make([]any, 0, 2+len(args)), name, key.name), args...)
 }
 
 // Args turns a list into command arguments.
@@ -88,15 +93,11 @@ func (b *Batch) Run(ctx context.Context) error {
 }
 
 func (b *Batch) send(ctx context.Context) error {
-	send := b.db.batcher.send
-	if b.replicated {
-		send = b.db.replicator.send
-	}
-	if err := send(ctx, b.cmds); err != nil {
+	if err := b.db.server.send(ctx, b.cmds, b.replicated); err != nil {
 		return err
 	}
 	// A restarted or promoted server lacks our scripts. Only the calls that it refused go again.
-	var again []redis.Cmder
+	var again []command
 	for _, reply := range b.scripts {
 		if err := reply.cmd.Err(); err != nil && redis.HasErrorPrefix(err, "NOSCRIPT") {
 			args := reply.cmd.Args()
@@ -106,7 +107,7 @@ func (b *Batch) send(ctx context.Context) error {
 		}
 	}
 	if len(again) > 0 {
-		if err := send(ctx, again); err != nil {
+		if err := b.db.server.send(ctx, again, b.replicated); err != nil {
 			return err
 		}
 	}

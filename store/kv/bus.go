@@ -3,20 +3,12 @@ package kv
 import (
 	"context"
 	"crypto/rand"
-	"errors"
-	"net"
 	"sync/atomic"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 )
 
-const (
-	// quietAfter is how long the subscription may be silent before it is pinged, and again before it is given up.
-	quietAfter = 2 * time.Second
-	// resubscribePause spaces the attempts to subscribe during an outage.
-	resubscribePause = 200 * time.Millisecond
-)
+// resubscribePause spaces the attempts to subscribe during an outage.
+const resubscribePause = 200 * time.Millisecond
 
 // A Change says that what a topic holds under some keys is worth reading again.
 type Change struct {
@@ -88,20 +80,10 @@ func (b *bus) receive(payload string) {
 	b.tell(Change{Topic: topic, Keys: Split(keys)})
 }
 
-func (db *DB) subscribe(ctx context.Context) (*redis.PubSub, error) {
-	ctx, cancel := context.WithTimeout(ctx, db.options.Timeout)
-	defer cancel()
-	subscription := db.client.Subscribe(ctx, db.bus.channel)
-	if _, err := subscription.Receive(ctx); err != nil {
-		return nil, errors.Join(classify(err), subscription.Close())
-	}
-	return subscription, nil
-}
-
 // listen feeds the listeners until ctx ends, subscribing anew whenever the link fails.
-func (db *DB) listen(ctx context.Context, subscription *redis.PubSub) {
+func (db *DB) listen(ctx context.Context, subscription subscription) {
 	for {
-		err := db.relay(ctx, subscription)
+		err := subscription.relay(ctx, db.bus.receive)
 		if ctx.Err() == nil {
 			db.options.Logger.Warn("lost the subscription to changes", "error", err)
 		}
@@ -110,7 +92,7 @@ func (db *DB) listen(ctx context.Context, subscription *redis.PubSub) {
 			case <-ctx.Done():
 				return
 			case <-time.After(resubscribePause):
-				subscription, err = db.subscribe(ctx)
+				subscription, err = db.server.subscribe(ctx, db.bus.channel)
 			}
 		}
 		db.options.Logger.Info("subscribed to changes again")
@@ -118,33 +100,5 @@ func (db *DB) listen(ctx context.Context, subscription *redis.PubSub) {
 			listener.Missed()
 		}
 		db.bus.watches.tellAll()
-	}
-}
-
-// relay reads a subscription until it fails, and closes it.
-func (db *DB) relay(ctx context.Context, subscription *redis.PubSub) error {
-	hangUp := func() { _ = subscription.Close() } // nothing is written that a failed close could lose
-	defer hangUp()
-	defer context.AfterFunc(ctx, hangUp)()
-
-	for pinged := false; ; {
-		received, err := subscription.ReceiveTimeout(ctx, quietAfter)
-		if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() && !pinged {
-			if err := subscription.Ping(ctx); err != nil {
-				return err
-			}
-			pinged = true
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		pinged = false
-		switch received := received.(type) {
-		case *redis.Message:
-			db.bus.receive(received.Payload)
-		case *redis.Subscription:
-			return errors.New("the driver reconnected")
-		}
 	}
 }

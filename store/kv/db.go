@@ -33,14 +33,12 @@ type Options struct {
 
 // DB is one shop's data in Redis.
 type DB struct {
-	client     redis.UniversalClient
-	options    Options
-	shards     []Space
-	batcher    *batcher
-	replicator *replicator
-	bus        *bus
-	routes     map[string]Route
-	chores     []chore
+	server  server
+	options Options
+	shards  []Space
+	bus     *bus
+	routes  map[string]Route
+	chores  []chore
 
 	roundTrips atomic.Int64
 	lastMicros atomic.Int64 // of NextRank
@@ -56,22 +54,19 @@ func New(client redis.UniversalClient, options Options) *DB {
 	if options.Now == nil {
 		options.Now = time.Now
 	}
-	batcher := newBatcher(client, options.Timeout)
 	return &DB{
-		client:     client,
-		options:    options,
-		shards:     shardSpaces(options.Prefix),
-		batcher:    batcher,
-		replicator: newReplicator(batcher),
-		bus:        newBus(escapeKey(options.Prefix) + ":changes"),
-		routes:     map[string]Route{},
-		stop:       func() {},
+		server:  newDriver(client, options.Timeout),
+		options: options,
+		shards:  shardSpaces(options.Prefix),
+		bus:     newBus(escapeKey(options.Prefix) + ":changes"),
+		routes:  map[string]Route{},
+		stop:    func() {},
 	}
 }
 
 // Start begins the background work. It returns once changes made by other instances will be heard.
 func (db *DB) Start(ctx context.Context) error {
-	subscription, err := db.subscribe(ctx)
+	subscription, err := db.server.subscribe(ctx, db.bus.channel)
 	if err != nil {
 		return err
 	}
@@ -89,7 +84,7 @@ func (db *DB) Start(ctx context.Context) error {
 func (db *DB) Close() {
 	db.stop()
 	db.background.Wait()
-	db.batcher.close()
+	db.server.close()
 }
 
 // Now is the shop's clock, at the precision with which times are stored.

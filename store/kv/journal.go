@@ -6,8 +6,6 @@ import (
 	"errors"
 	"strconv"
 	"strings"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // JournalLua is the script library that writes journals.
@@ -44,7 +42,7 @@ type Follower struct {
 // Follow starts at the present ends of journals. Call it before reading the data that they describe.
 func (db *DB) Follow(ctx context.Context, journals ...Key) (*Follower, error) {
 	batch := db.Batch()
-	newest := make([]*redis.StringCmd, len(journals))
+	newest := make([]String, len(journals))
 	for i, journal := range journals {
 		newest[i] = batch.String("lindex", journal, -1)
 	}

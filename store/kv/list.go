@@ -86,8 +86,8 @@ func (e Entry) Data() string { return string(e[len(e.Position())+1:]) }
 // A ListRead is a page of a list that has been queued in a batch.
 type ListRead struct {
 	window  Window
-	total   interface{ Val() int64 }
-	entries interface{ Val() []string }
+	total   Int
+	entries Strings
 }
 
 // List queues the reads for one page of a list.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"time"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // OutboxLua is the script library that sends messages to other slots.
@@ -101,7 +99,7 @@ func (db *DB) deliver(ctx context.Context, messages []message) error {
 // SweepOutboxes delivers every message that is still waiting.
 func (db *DB) SweepOutboxes(ctx context.Context) error {
 	batch := db.Batch()
-	sizes := make([]*redis.IntCmd, len(db.shards))
+	sizes := make([]Int, len(db.shards))
 	for i, shard := range db.shards {
 		sizes[i] = batch.Int("hlen", outboxKey(shard))
 	}

@@ -2,8 +2,6 @@ package kv
 
 import (
 	"context"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // scanStep is about how many fields one step of a scan returns: few enough not to stall Redis.
@@ -22,9 +20,9 @@ func (db *DB) ScanHashes(ctx context.Context, keys []Key, visit func(pairs []str
 		cursors[key] = 0
 	}
 	for len(cursors) > 0 {
-		batch, steps := db.Batch(), make(map[Key]*redis.ScanCmd, len(cursors))
+		batch, steps := db.Batch(), make(map[Key]scanned, len(cursors))
 		for key, cursor := range cursors {
-			steps[key] = batch.Scan("hscan", key, cursor, scanStep)
+			steps[key] = batch.scanHash(key, cursor)
 		}
 		if err := batch.Run(ctx); err != nil {
 			return err

@@ -61,7 +61,10 @@ type Reply struct {
 	Delivered []*Reply
 
 	call Call
-	cmd  *redis.StringSliceCmd
+	cmd  interface {
+		command
+		Strings
+	}
 	sent []string
 }
 

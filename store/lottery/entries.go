@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/user"
@@ -57,7 +55,7 @@ func (s *Store) HasEntered(ctx context.Context, lotteries []*Lottery, userID str
 		return entered, nil
 	}
 	batch := s.db.Batch()
-	reads := make([]*redis.IntCmd, len(lotteries))
+	reads := make([]kv.Int, len(lotteries))
 	for i, l := range lotteries {
 		reads[i] = batch.Int("hexists", entrantIndexKey(s.space(l.ID)), kv.ListID(userID))
 	}
@@ -91,7 +89,7 @@ func (s *Store) EntryIDs(ctx context.Context, lotteries []*Lottery, after *strin
 
 // scan visits, in steps, the members of each lottery's entries that follow an entry ID, until visit returns false for it.
 func (s *Store) scan(ctx context.Context, lotteries []*Lottery, after string, visit func(i int, members []string) bool) error {
-	read := func(batch *kv.Batch, i int, after string) *redis.StringSliceCmd {
+	read := func(batch *kv.Batch, i int, after string) kv.Strings {
 		// 0xFF goes past the entry, whatever user ID follows it.
 		from := "(" + after + "\xff"
 		if after == "" {
@@ -99,7 +97,7 @@ func (s *Store) scan(ctx context.Context, lotteries []*Lottery, after string, vi
 		}
 		return batch.Strings("zrangebylex", entriesKey(s.space(lotteries[i].ID)), from, "+", "LIMIT", 0, readStep)
 	}
-	batch, reads := s.db.Batch(), map[int]*redis.StringSliceCmd{}
+	batch, reads := s.db.Batch(), map[int]kv.Strings{}
 	for i := range lotteries {
 		reads[i] = read(batch, i, after)
 	}

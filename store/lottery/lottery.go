@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/souk-gateway/souk/store/check"
@@ -118,7 +117,7 @@ func (s *Store) Lottery(ctx context.Context, id string) (*Lottery, error) {
 // Lotteries returns one lottery per ID, and nil for an unknown one.
 func (s *Store) Lotteries(ctx context.Context, ids []string) (_ []*Lottery, err error) {
 	batch := s.db.Batch()
-	records, counts := make([]*redis.StringSliceCmd, len(ids)), make([]*redis.IntCmd, len(ids))
+	records, counts := make([]kv.Strings, len(ids)), make([]kv.Int, len(ids))
 	for i, id := range ids {
 		records[i] = batch.Strings("hmget", recordKey(s.space(id)), "terms", "host", "state", "beacon", "seed")
 		// Counted second, so that a drawn lottery never shows a count from before it closed.

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/user"
 )
@@ -27,7 +25,7 @@ func parseWinner(stored string) (place int, userID string) {
 // Winners returns each lottery's winners, the first place first.
 func (s *Store) Winners(ctx context.Context, lotteries []*Lottery) ([][]Winner, error) {
 	batch := s.db.Batch()
-	reads := map[int]*redis.StringSliceCmd{}
+	reads := map[int]kv.Strings{}
 	for i, l := range lotteries {
 		if l.Status == Drawn {
 			reads[i] = batch.Strings("hgetall", winnersKey(s.space(l.ID)))
@@ -51,7 +49,7 @@ func (s *Store) Winners(ctx context.Context, lotteries []*Lottery) ([][]Winner, 
 // PrizesOf returns what a user has won in each lottery, or nil.
 func (s *Store) PrizesOf(ctx context.Context, lotteries []*Lottery, userID string) ([]*Prize, error) {
 	batch := s.db.Batch()
-	reads := map[int]*redis.StringCmd{}
+	reads := map[int]kv.String{}
 	for i, l := range lotteries {
 		if l.Status == Drawn && userID != "" {
 			reads[i] = batch.String("hget", winnersKey(s.space(l.ID)), EntryID(l.ID, userID))

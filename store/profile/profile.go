@@ -5,8 +5,6 @@ import (
 	"context"
 	_ "embed"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 )
@@ -39,7 +37,7 @@ func New(db *kv.DB) *Store { return &Store{db: db} }
 // Profiles returns one profile per user.
 func (s *Store) Profiles(ctx context.Context, userIDs []string) ([]Profile, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
 		reads[i] = batch.Strings("hmget", profileKey(s.db.User(id)), displayNameField, avatarURLField)
 	}

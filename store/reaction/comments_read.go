@@ -3,15 +3,13 @@ package reaction
 import (
 	"context"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
 // Comments returns one comment per reference, and nil for one that is gone or whose post is.
 func (s *Store) Comments(ctx context.Context, refs []Ref) ([]*Comment, error) {
 	batch := s.db.Batch()
-	entries, closed := make([]*redis.StringCmd, len(refs)), map[Subject]*redis.IntCmd{}
+	entries, closed := make([]kv.String, len(refs)), map[Subject]kv.Int{}
 	for i, ref := range refs {
 		space := ref.Subject.space(s.db)
 		entries[i] = batch.String("hget", commentIndexKey(space), ref.token)

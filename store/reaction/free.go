@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -56,7 +54,7 @@ func (s *Store) freeClosed(ctx context.Context) error {
 // closedSubjects returns one subject to free from each shard that has any.
 func (s *Store) closedSubjects(ctx context.Context) ([]Subject, error) {
 	batch := s.db.Batch()
-	var reads []*redis.StringCmd
+	var reads []kv.String
 	for shard := range s.db.Shards() {
 		reads = append(reads, batch.String("srandmember", freeingKey(shard)))
 	}

@@ -5,8 +5,6 @@ import (
 	_ "embed"
 	"strconv"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/user"
 )
@@ -33,7 +31,7 @@ type Tally struct {
 // Tallies returns one tally per subject, at one command each. An empty viewerID likes nothing.
 func (s *Store) Tallies(ctx context.Context, subjects []Subject, viewerID string) ([]Tally, error) {
 	batch, fields := s.db.Batch(), []any{countField, kv.ListID(viewerID)}
-	reads := make([]*redis.StringSliceCmd, len(subjects))
+	reads := make([]kv.Strings, len(subjects))
 	for i, subject := range subjects {
 		reads[i] = batch.Strings("hmget", likeIndexKey(subject.space(s.db)), fields...)
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
@@ -53,7 +51,7 @@ func (s *Store) Claim(ctx context.Context, id, userID string) (*Claim, error) {
 // Claims returns each packet's claims in order, up to the moment it was read, so that they agree with what remains.
 func (s *Store) Claims(ctx context.Context, packets []*Packet) ([][]Claim, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(packets))
+	reads := make([]kv.Strings, len(packets))
 	for i, p := range packets {
 		reads[i] = batch.Strings("hvals", claimsKey(s.space(p.ID)))
 	}

@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/user"
@@ -50,7 +48,7 @@ func New(db *kv.DB, currency money.Currency) *Store {
 // Packets returns one packet per ID, and nil for an unknown one.
 func (s *Store) Packets(ctx context.Context, ids []string) ([]*Packet, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(ids))
+	reads := make([]kv.Strings, len(ids))
 	for i, id := range ids {
 		reads[i] = batch.Strings("hmget", recordKey(s.space(id)), "sender", "total", "shares", "expiresAt", "remaining", "claimed")
 	}

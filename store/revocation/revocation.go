@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -73,7 +71,7 @@ func (s *Store) RoundTrips() int64 { return s.roundTrips.Load() }
 
 func (s *Store) load(ctx context.Context, userIDs []string) ([]int64, error) {
 	batch := s.db.Batch()
-	reads := make([]*redis.StringCmd, len(userIDs))
+	reads := make([]kv.String, len(userIDs))
 	for i, id := range userIDs {
 		reads[i] = batch.String("get", markerKey(markerSpace(s.db, id)))
 	}

@@ -6,8 +6,6 @@ import (
 	_ "embed"
 	"slices"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 )
@@ -52,7 +50,7 @@ func (s *Store) Unseen(ctx context.Context, userIDs, items []string) ([][]string
 	}
 	// Fetching both filters whole costs Redis less than asking for the bits of a handful of items.
 	batch := s.db.Batch()
-	reads := make([]*redis.StringSliceCmd, len(userIDs))
+	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
 		owner := s.db.User(id)
 		reads[i] = batch.Strings("mget", currentKey(owner), previousKey(owner).String())

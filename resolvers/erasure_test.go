@@ -1,0 +1,78 @@
+package resolvers_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/internal/apptest"
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/demo"
+	"github.com/souk-gateway/souk/internal/playground"
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/storetest"
+)
+
+func eraseUser(g *apptest.Gateway, userID string) apptest.Answer {
+	return g.Service().Mutate("eraseUser", object{"userId": userID}, "")
+}
+
+func wantErased(t *testing.T, g *apptest.Gateway, userID string) {
+	t.Helper()
+	if traces := storetest.Traces(t, g.Config.Store, userID); len(traces) > 0 {
+		t.Errorf("%s is still in %q", userID, traces)
+	}
+}
+
+// Between them, the sample shop and the playground's tabs use every capability.
+func TestNothingNamesAnErasedUser(t *testing.T) {
+	t.Parallel()
+	g := apptest.StartDemo(t)
+	users := []string{demo.User, "sample-tea-lover", "sample-home-cook"}
+	for _, userID := range users {
+		for _, tab := range playground.Tabs() {
+			g.User(userID).Do(tab.Query)
+		}
+		g.User(userID).Mutate("forgetPurchases", object{"supplierId": "s", "skus": "A"}, "").OK()
+	}
+	const others = `{ viewer { displayName recentSuppliers { supplierId } cart { totalQuantity } } }`
+	before := g.User(users[1]).Do(others).OK().Body
+	for i, userID := range users {
+		if traces := storetest.Traces(t, g.Config.Store, userID); len(traces) < 15 {
+			t.Errorf("%s has too little data to test with: %q", userID, traces)
+		}
+		eraseUser(g, userID).OK()
+		wantErased(t, g, userID)
+		if i == 0 && g.User(users[1]).Do(others).Body != before {
+			t.Error("another user's data changed")
+		}
+	}
+}
+
+func TestEarlierTokensAndOrdersStayRefused(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	oldToken := g.User("u1")
+	buy(g, "by a fast clock", -time.Minute, line("A", 1)).OK()
+	eraseUser(g, "u1").OK()
+
+	g.Clock.Advance(time.Hour)
+	oldToken.Do(`{ viewer { id } }`).Fails(coded.Unauthenticated)
+	buy(g, "by a fast clock", time.Hour-time.Minute, line("A", 1)).Refused(check.Closed, "input.paidAt")
+	buy(g, "new", 0, line("B", 1)).OK()
+	readHistory(g, "u1", "s1", 20, nil).Has("viewer.h.nodes.#.sku", `["B"]`)
+}
+
+func TestAnotherInstanceFinishesAnErasure(t *testing.T) {
+	t.Parallel()
+	g := apptest.StartDemo(t)
+	dying := g.Another(func(config *app.Config) {
+		config.Store.Backend = storetest.DiesBefore(t, config.Store.Backend, demo.User+":following")
+	})
+	if eraseUser(dying, demo.User).Code() == "" {
+		t.Fatal("the instance did not die halfway")
+	}
+	g.Clock.Advance(time.Minute)
+	g.RunChores()
+	wantErased(t, g, demo.User)
+}
