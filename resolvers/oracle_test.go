@@ -37,6 +37,10 @@ func newOracle(g *apptest.Gateway) *executor.Executor {
 		},
 	}))
 	oracle.Use(extension.Introspection{})
+	// gqlgen would batch the nulls of a list too. One parent at a time is the better check of batching anyway.
+	oracle.AroundFields(func(ctx context.Context, next graphql.Resolver) (any, error) {
+		return next(graphql.WithBatchParents(ctx, graphql.GetFieldContext(ctx).Object, nil, nil))
+	})
 	return oracle
 }
 

@@ -73,7 +73,7 @@ func TestFailuresNullTheNearestNullablePlace(t *testing.T) {
 		{`{ items { n @skip(if: true) } }`, `{"items":[{},{},{}]}`, ""},
 	} {
 		doc := gqlparser.MustLoadQueryWithRules(sdl, c.query, nil)
-		plan, err := testSchema().Compile(doc, doc.Operations[0], nil)
+		plan, err := testSchema().Compile(doc.Operations[0], nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -81,7 +81,7 @@ func TestFailuresNullTheNearestNullablePlace(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		data, failures := bound.Run(t.Context(), nil)
+		data, failures, _ := bound.Run(t.Context(), nil, render.Budget{Cost: 1e6, Bytes: 1e6})
 		var paths []string
 		for _, failure := range failures {
 			paths = append(paths, fmt.Sprint(failure.Path))

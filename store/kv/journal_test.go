@@ -57,7 +57,7 @@ func TestFollowerSeesEveryEntryOnceOrLosesTrack(t *testing.T) {
 
 	follower = follow()
 	batch := db.Batch()
-	batch.Any("rpop", key)
+	batch.String("rpop", key)
 	storetest.Must(t, batch.Run(t.Context()))
 	expect("its last entry lost", follower, nil, kv.ErrLostTrack)
 	write(2)
