@@ -247,7 +247,7 @@ func TestLotteryBadInput(t *testing.T) {
 	}
 	lotteryDraw(g.User("host"), id, "chosen").Refused(check.Invalid, "input.beacon", "beaconSource").Has("lottery.status", `"OPEN"`)
 	g.Anonymous().Do(`query($id: ID!) { lottery(id: $id) { entryIds(after: "zz") } }`, object{"id": id}).Fails(coded.BadUserInput, "64 hex")
-	g.Anonymous().Do(`{ lottery(id: "any") { `+lotteryAliases(100, "entryIds")+` } }`).Fails(coded.LimitExceeded)
+	g.Anonymous().Do(`{ lottery(id: "any") { ` + lotteryAliases(100, "entryIds") + ` } }`).Fails(coded.LimitExceeded)
 }
 
 func TestLotteryEntrantsArePagedLatestFirst(t *testing.T) {

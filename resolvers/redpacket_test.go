@@ -15,6 +15,7 @@ import (
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
@@ -66,14 +67,18 @@ func packetRush(instances [2]*apptest.Gateway, id string, users int) (told []app
 
 func TestRedPacketRushLeavesExactlyItsShares(t *testing.T) {
 	t.Parallel()
+	shares := 1000
+	if redistest.Backend() == "embedded" {
+		shares = 100 // its scripts are far slower than Redis's
+	}
 	for code, total := range map[string]string{"JPY": "88888", "USD": "888.88", "KWD": "88.888"} {
 		t.Run(code, func(t *testing.T) {
 			t.Parallel()
 			currency, err := money.NewCurrency(code)
 			storetest.Must(t, err)
 			g := apptest.Start(t, func(config *app.Config) { config.Store.Currency = currency })
-			id := packetID(g, object{"total": total, "shares": 1000, "split": "RANDOM"})
-			told, retold := packetRush([2]*apptest.Gateway{g, g.Another()}, id, 10_000)
+			id := packetID(g, object{"total": total, "shares": shares, "split": "RANDOM"})
+			told, retold := packetRush([2]*apptest.Gateway{g, g.Another()}, id, 10*shares)
 
 			granted := map[string]string{}
 			for n, answer := range told {
@@ -87,7 +92,8 @@ func TestRedPacketRushLeavesExactlyItsShares(t *testing.T) {
 				}
 			}
 			recorded, sum := map[string]string{}, 0
-			packet := packetRead(g, id).Has("redPacket.claims.#", `1000`).Has("redPacket.remaining.amount", strconv.Quote(string(currency.Money(0).Amount)))
+			packet := packetRead(g, id).Has("redPacket.claims.#", strconv.Itoa(shares)).
+				Has("redPacket.remaining.amount", strconv.Quote(string(currency.Money(0).Amount)))
 			for _, claim := range packet.Get("redPacket.claims").Array() {
 				amount := claim.Get("amount.amount").String()
 				whole, fraction, _ := strings.Cut(amount, ".")
@@ -98,7 +104,7 @@ func TestRedPacketRushLeavesExactlyItsShares(t *testing.T) {
 				recorded[claim.Get("user.id").String()] = amount
 				sum += minor
 			}
-			if sum != 88888 || len(recorded) != 1000 || !maps.Equal(granted, recorded) {
+			if sum != 88888 || len(recorded) != shares || !maps.Equal(granted, recorded) {
 				t.Errorf("%d users were granted shares; %d are recorded, adding up to %d", len(granted), len(recorded), sum)
 			}
 		})
