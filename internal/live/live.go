@@ -23,11 +23,14 @@ const (
 type loop struct {
 	ctx     context.Context
 	db      *kv.DB
+	runner  *Runner
 	watch   *kv.Watch
 	step    func(context.Context) bool
 	stopped func()
 	// changedAt is the shop's time at the first step after the latest change. Only a step uses it.
 	changedAt time.Time
+	// hasTurn is set while a step counts against the runner's limit. Only a step uses it.
+	hasTurn bool
 
 	mu               sync.Mutex
 	timer            *time.Timer
@@ -41,14 +44,14 @@ type loopKey struct{}
 
 // Start calls step at once, and again whenever what it read may have changed, until it returns false or ctx ends.
 // Then it calls stopped. All calls are made in the background, one at a time.
-func Start(ctx context.Context, db *kv.DB, step func(context.Context) (again bool), stopped func()) {
-	l := &loop{db: db, step: step, pace: defaultPace, changed: true}
-	l.ctx, l.watch = context.WithValue(ctx, loopKey{}, l), db.Watch(l.wake)
+func (r *Runner) Start(ctx context.Context, step func(context.Context) (again bool), stopped func()) {
+	l := &loop{db: r.db, runner: r, step: step, pace: defaultPace, changed: true}
+	l.ctx, l.watch = context.WithValue(ctx, loopKey{}, l), r.db.Watch(l.wake)
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.timer = time.AfterFunc(0, l.run)
-	release := context.AfterFunc(ctx, l.run)
+	l.timer = time.AfterFunc(0, l.due)
+	release := context.AfterFunc(ctx, l.due)
 	l.stopped = func() { release(); stopped() }
 }
 
@@ -61,21 +64,34 @@ func (l *loop) wake() {
 	l.changed = true
 }
 
-func (l *loop) run() {
-	if !l.begin() {
-		return
+func (l *loop) due() {
+	if l.begin() && l.runner.takeTurn(l) {
+		l.run()
 	}
+}
+
+func (l *loop) run() {
+	l.hasTurn = true
+	var again bool
+	var outdated time.Time
 	if l.ctx.Err() == nil {
-		var again bool
-		outdated := l.watch.Read(l.ctx, func(ctx context.Context) { again = l.step(ctx) })
-		if again && l.rest(outdated) {
-			return
-		}
+		outdated = l.watch.Read(l.ctx, func(ctx context.Context) { again = l.step(ctx) })
+	}
+	l.yield()
+	if again && l.rest(outdated) {
+		return
 	}
 	// running stays set, which turns away every later call.
 	l.timer.Stop()
 	l.watch.Close()
 	l.stopped()
+}
+
+func (l *loop) yield() {
+	if l.hasTurn {
+		l.hasTurn = false
+		l.runner.passTurn()
+	}
 }
 
 func (l *loop) begin() bool {
@@ -121,6 +137,9 @@ func adjust(ctx context.Context, f func(*loop)) {
 		f(l)
 	}
 }
+
+// Yield lets other loops go on. A step calls it before it waits for a client.
+func Yield(ctx context.Context) { adjust(ctx, (*loop).yield) }
 
 // Pace sets the least time from the end of one step to the start of the next.
 func Pace(ctx context.Context, pace time.Duration) { adjust(ctx, func(l *loop) { l.pace = pace }) }

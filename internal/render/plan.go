@@ -92,6 +92,9 @@ func (s *Schema) Compile(operation *ast.OperationDefinition, variables map[strin
 	if plan.root, err = c.selection(root, operation.SelectionSet); err == nil && !plan.variableSizes {
 		plan.estimate = plan.root.estimate(plan.fixedArguments(), 0)
 	}
+	if err == nil && operation.Operation == ast.Subscription && len(plan.root.fields) != 1 {
+		err = errRootFields
+	}
 	return plan, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/coder/websocket"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/souk-gateway/souk/internal/app"
@@ -17,51 +18,77 @@ import (
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
-// cartOutage fails the reads of carts while it is on.
-type cartOutage struct {
-	on     atomic.Bool
-	failed atomic.Int64
+// beforeCartReads is called before each read of a cart, which fails with its error.
+type beforeCartReads func() error
+
+func (beforeCartReads) DialHook(next redis.DialHook) redis.DialHook          { return next }
+func (beforeCartReads) ProcessHook(next redis.ProcessHook) redis.ProcessHook { return next }
+
+func (before beforeCartReads) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return func(ctx context.Context, commands []redis.Cmder) error {
+		if slices.ContainsFunc(commands, func(c redis.Cmder) bool { return c.Name() == "hvals" }) {
+			if err := before(); err != nil {
+				for _, command := range commands {
+					command.SetErr(err)
+				}
+				return err
+			}
+		}
+		return next(ctx, commands)
+	}
 }
 
-func (*cartOutage) DialHook(next redis.DialHook) redis.DialHook          { return next }
-func (*cartOutage) ProcessHook(next redis.ProcessHook) redis.ProcessHook { return next }
-
-func (o *cartOutage) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return func(ctx context.Context, commands []redis.Cmder) error {
-		if !o.on.Load() || !slices.ContainsFunc(commands, func(c redis.Cmder) bool { return c.Name() == "hvals" }) {
-			return next(ctx, commands)
-		}
-		err := errors.New("the test has cut the link")
-		for _, command := range commands {
-			command.SetErr(err)
-		}
-		o.failed.Add(1)
-		return err
+func (before beforeCartReads) on(server *redistest.Deployment) func(*app.Config) {
+	return func(c *app.Config) {
+		c.Store.Backend = store.Client(func() redis.UniversalClient {
+			options, _ := redis.ParseURL(server.URL)
+			client := redis.NewClient(options)
+			client.AddHook(before)
+			return client
+		})
 	}
+}
+
+func TestAMutationUnderWayOutlastsTheDrain(t *testing.T) {
+	t.Parallel()
+	reading, drained := make(chan struct{}), make(chan struct{})
+	g := start(t, beforeCartReads(func() error {
+		close(reading)
+		<-drained
+		return nil
+	}).on(redistest.Standalone(t)))
+	busy, idle := dial(t, g.url).init(g.bearer("ada")), dial(t, g.url).init(g.bearer("ada"))
+	busy.subscribe("1", `mutation { addCartLines(input: {lines: [{sku: "A"}]}) { cart { totalQuantity } } }`)
+	<-reading
+	g.Streams.Drain()
+	idle.closesWith(websocket.StatusGoingAway)
+	close(drained)
+	busy.expect(`"totalQuantity":1`).expect(`"complete"`).closesWith(websocket.StatusGoingAway)
 }
 
 func TestAFailedReadIsTriedAgain(t *testing.T) {
 	t.Parallel()
-	server, outage := redistest.Standalone(t), &cartOutage{}
+	server := redistest.Standalone(t)
+	var down atomic.Bool
+	var failed atomic.Int64
 	writer := start(t, func(c *app.Config) { c.Store.Backend = store.Redis{URL: server.URL} })
-	reader := writer.Another(func(c *app.Config) {
-		c.Store.Backend = store.Client(func() redis.UniversalClient {
-			options, _ := redis.ParseURL(server.URL)
-			client := redis.NewClient(options)
-			client.AddHook(outage)
-			return client
-		})
-	})
+	reader := writer.Another(beforeCartReads(func() error {
+		if !down.Load() {
+			return nil
+		}
+		failed.Add(1)
+		return errors.New("the test has cut the link")
+	}).on(server))
 	early := reader.User("ada").Subscribe(cartQuery)
 	early.Next().Has(quantity, `0`)
 
-	outage.on.Store(true)
+	down.Store(true)
 	add(writer.Gateway, "ada")
-	storetest.Eventually(t, "a read has failed twice", func() bool { return outage.failed.Load() >= 2 })
+	storetest.Eventually(t, "a read has failed twice", func() bool { return failed.Load() >= 2 })
 	late := reader.User("ada").Subscribe(cartQuery)
 	late.Next().Fails(coded.Unavailable)
 
-	outage.on.Store(false)
+	down.Store(false)
 	early.Next().OK().Has(quantity, `1`)
 	late.Next().OK().Has(quantity, `1`)
 }

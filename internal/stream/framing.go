@@ -23,6 +23,12 @@ type framing struct {
 	interrupt func(err *gqlerror.Error) []byte
 }
 
+func (f *framing) describe(header http.Header) {
+	header.Set("Content-Type", f.contentType)
+	header.Set("Cache-Control", "no-store, no-transform")
+	header.Set("X-Accel-Buffering", "no") // or nginx holds events back
+}
+
 func (f *framing) event(answer []byte) []byte {
 	return slices.Concat([]byte(f.before), answer, []byte(f.after))
 }

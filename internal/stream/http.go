@@ -26,16 +26,20 @@ func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request) {
 		s.serveSubscription(ctx, w, r, operation)
 	case refusal == nil:
 		answer, _ := operation.Run(ctx, nil)
-		s.open(w, events).write(append(events.event(answer), events.complete...))
+		sendWhole(w, append(events.event(answer), events.complete...))
 	case refusal.Status == http.StatusOK && limits.RetryAfter(refusal.Errors[0]) == 0:
 		// EventSource shows nothing of an answer that is not a stream.
-		s.open(w, events).write(events.ending(refusal.Errors))
+		sendWhole(w, events.ending(refusal.Errors))
 	default:
 		refusal.Write(w, r)
 	}
 }
 
-// serveSubscription does all the writing itself, so that none can happen after the handler has returned.
+func sendWhole(w http.ResponseWriter, text []byte) {
+	events.describe(w.Header())
+	_, _ = w.Write(text) // a client that has left needs no telling
+}
+
 func (s *Server) serveSubscription(ctx context.Context, w http.ResponseWriter, r *http.Request, operation engine.Operation) {
 	format := framingFor(r)
 	if format == nil {
@@ -47,35 +51,51 @@ func (s *Server) serveSubscription(ctx context.Context, w http.ResponseWriter, r
 		refuse(w, r, http.StatusServiceUnavailable, errShutdown)
 		return
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	out := &httpOutlet{format: format, chunks: make(chan chunk), written: make(chan struct{}, 1), gone: ctx.Done()}
+	s.streams.Add(1) // the subscription and its writer end separately
 	if refusal := s.subscribe(ctx, operation, out, s.streams.Done); refusal != nil {
-		s.streams.Done()
+		cancel()
+		s.streams.Add(-2)
 		refuse(w, r, http.StatusTooManyRequests, refusal)
 		return
 	}
+	format.describe(w.Header())
+	withBody(w, r, cancel, func(body body) {
+		defer s.streams.Done()
+		defer cancel()
+		s.pump(ctx, out, body)
+	})
+}
 
-	body := s.open(w, format)
+// pump does all of a stream's writing, so that none can happen after it has returned.
+func (s *Server) pump(ctx context.Context, out *httpOutlet, body body) {
+	format := out.format
+	// Each write has a deadline of its own, in place of the one that the server gives a whole answer.
+	write := func(text []byte) bool {
+		_ = body.SetWriteDeadline(time.Now().Add(s.options.Timing.Message)) // a writer that cannot has none to move
+		_, err := body.Write(text)
+		return err == nil
+	}
 	heartbeats := time.NewTicker(s.options.Timing.Heartbeat / time.Duration(format.beats))
 	defer heartbeats.Stop()
-	for open := body.write([]byte(format.opening)); open; {
+	for open := write([]byte(format.opening)); open; {
 		select {
 		case next := <-out.chunks:
-			open = body.write(next.text) && !next.last
+			open = write(next.text) && !next.last
 			out.written <- struct{}{}
 		case <-ctx.Done():
 			return
 		case <-heartbeats.C:
-			open = body.write([]byte(format.heartbeat))
+			open = write([]byte(format.heartbeat))
 		case <-s.serving.Done():
-			body.write(format.interrupt(errShutdown))
+			write(format.interrupt(errShutdown))
 			return
 		}
 	}
 }
 
-// httpOutlet hands chunks to the handler, and waits until each is written so that the next is of a later state.
+// httpOutlet hands chunks to pump, and waits until each is written so that the next is of a later state.
 type httpOutlet struct {
 	format  *framing
 	chunks  chan chunk
@@ -99,24 +119,3 @@ func (o *httpOutlet) put(text []byte, last bool) {
 func (o *httpOutlet) next(answer []byte)        { o.put(o.format.event(answer), false) }
 func (o *httpOutlet) finish(errs gqlerror.List) { o.put(o.format.ending(errs), true) }
 func (o *httpOutlet) expel(err *gqlerror.Error) { o.put(o.format.interrupt(err), true) }
-
-type httpBody struct {
-	w        http.ResponseWriter
-	patience time.Duration
-}
-
-func (s *Server) open(w http.ResponseWriter, format *framing) httpBody {
-	header := w.Header()
-	header.Set("Content-Type", format.contentType)
-	header.Set("Cache-Control", "no-store, no-transform")
-	header.Set("X-Accel-Buffering", "no") // or nginx holds events back
-	return httpBody{w: w, patience: s.options.Timing.Message}
-}
-
-// write gives each chunk a deadline of its own, in place of the one that the server gives a whole answer.
-func (b httpBody) write(text []byte) bool {
-	controller := http.NewResponseController(b.w)
-	_ = controller.SetWriteDeadline(time.Now().Add(b.patience)) // a writer that cannot has none to move
-	_, err := b.w.Write(text)
-	return err == nil && controller.Flush() == nil
-}

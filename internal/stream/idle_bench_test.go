@@ -26,7 +26,7 @@ import (
 const (
 	idleUsers, idleLines = 10_000, 10
 	// idleFor includes heartbeats, and a round of the reads that catch unannounced changes.
-	idleFor = 35 * time.Second
+	idleFor = 30 * time.Second
 
 	screenQuery = `subscription { cartChanged { totalQuantity subtotal { amount } lines { sku quantity status product { title price { amount } } } } }`
 )
@@ -55,6 +55,7 @@ func BenchmarkIdleSubscriptions(b *testing.B) {
 				open[i].Next().OK()
 			}
 			time.Sleep(idleFor)
+			b.ReportMetric(memory(b, pid, "VmRSS"), "idle-MB")
 
 			changed := time.Now()
 			writer.Service().Mutate("upsertProducts", apptest.Object{"products": []apptest.Object{
@@ -64,8 +65,7 @@ func BenchmarkIdleSubscriptions(b *testing.B) {
 				events.Next().Has("cartChanged.subtotal.amount", `"101.00"`)
 			}
 			b.ReportMetric(float64(time.Since(changed).Milliseconds()), "fan-out-ms")
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-			b.ReportMetric(figure(b, string(status), "VmHWM")*1024/1e6, "peak-MB")
+			b.ReportMetric(memory(b, pid, "VmHWM"), "peak-MB")
 			b.ReportMetric(connections()-others, "redis-connections")
 			b.ReportMetric(0, "ns/op")
 		})
@@ -108,6 +108,12 @@ func serve(b *testing.B, binary, redisURL string) (url string, pid int) {
 		return err == nil && response.Body.Close() == nil
 	})
 	return "http://" + address + "/graphql", gateway.Process.Pid
+}
+
+func memory(b *testing.B, pid int, name string) (megabytes float64) {
+	b.Helper()
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // figure reports an empty one
+	return figure(b, string(status), name) * 1024 / 1e6
 }
 
 func figure(b *testing.B, report, name string) float64 {

@@ -14,12 +14,10 @@ import (
 
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/limits"
+	"github.com/souk-gateway/souk/internal/live"
 	"github.com/souk-gateway/souk/internal/transport"
 	"github.com/souk-gateway/souk/store/kv"
 )
-
-// readsAtOnce keeps a change that wakes every subscription from crowding out requests.
-const readsAtOnce = 128
 
 var (
 	errShutdown = coded.Errorf(coded.Unavailable, "this instance is shutting down; connect again")
@@ -52,7 +50,7 @@ type Options struct {
 type Server struct {
 	options        Options
 	originPatterns []string
-	reads          chan struct{}
+	loops          *live.Runner
 	subscriptions  atomic.Int64
 
 	// serving ends when Drain is called.
@@ -69,7 +67,7 @@ func New(options Options) *Server {
 	timing.Init = cmp.Or(timing.Init, 10*time.Second)
 	timing.Message = cmp.Or(timing.Message, 15*time.Second)
 
-	s := &Server{options: options, reads: make(chan struct{}, readsAtOnce)}
+	s := &Server{options: options, loops: live.NewRunner(options.DB)}
 	s.serving, s.drain = context.WithCancel(context.Background())
 	for _, origin := range options.Origins {
 		s.originPatterns = append(s.originPatterns, strings.ReplaceAll(origin, "[", `\[`)) // of an IPv6 address

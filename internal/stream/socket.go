@@ -64,7 +64,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, http.StatusServiceUnavailable, errShutdown)
 		return
 	}
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: s.originPatterns})
+	conn, err := websocket.Accept(smallBuffers{w}, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: s.originPatterns})
 	if err != nil { // which Accept has answered
 		release()
 		s.streams.Done()
@@ -174,7 +174,7 @@ func (c *socket) init(m message) {
 	c.send(c.ctx, message{Type: typeAck}, nil)
 	if caller.Kind == auth.User || caller.Kind == auth.Service {
 		c.running.Add(1)
-		live.Start(session, s.options.DB, c.watchToken, c.running.Done)
+		s.loops.Start(session, c.watchToken, c.running.Done)
 	}
 }
 
@@ -182,6 +182,7 @@ func (c *socket) init(m message) {
 func (c *socket) watchToken(ctx context.Context) bool {
 	defer c.server.survive(func() { c.close(closeInternal, errInternal.Message) })
 	err := c.server.recheck(ctx)
+	live.Yield(ctx)
 	if errors.Is(err, auth.ErrUnauthenticated) {
 		c.close(closeForbidden, err.Error())
 		return false

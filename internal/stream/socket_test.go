@@ -69,7 +69,7 @@ func TestWhereCredentialsMayStand(t *testing.T) {
 		{`{"Authorization":` + ada + `}`, g.bearer("bob"), `{"id":"ada"}`},
 	} {
 		socket, _ := dialWith(t, g.url, withHeader(http.Header{"Authorization": {c.header}}))
-		socket.send(`{"type":"connection_init","payload":` + c.payload + `}`).expect("connection_ack").
+		socket.send(`{"type":"connection_init","payload":`+c.payload+`}`).expect("connection_ack").
 			subscribe("1", `{ viewer { id } }`).expect(`"viewer":` + c.viewer)
 	}
 }

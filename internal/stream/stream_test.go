@@ -49,7 +49,7 @@ func TestErrorsEndTheSubscription(t *testing.T) {
 	onEachTransport(t, func(t *testing.T, subscribe subscriber) {
 		g := start(t)
 		for query, code := range map[string]coded.Code{
-			`subscription {`:                                     coded.ParseFailed,
+			`subscription {`: coded.ParseFailed,
 			`subscription { cartChanged { nothing } }`:           coded.ValidationFailed,
 			`subscription { cartChanged(userId: "bob") { id } }`: coded.Forbidden,
 			`subscription { feedChanged { timeline(first: 100) { nodes { author { posts(first: 100) { nodes { author { posts(first: 100) { nodes { id } } } } } } } } } }`: coded.LimitExceeded,
@@ -197,9 +197,8 @@ func TestDroppedSubscriptionsLeaveNothingBehind(t *testing.T) {
 				events.Stop()
 			}
 			storetest.Eventually(t, "all are gone", func() bool { return g.Streams.Subscriptions() == 0 && g.Store.DB.WatchedKeys() == 0 })
-			// The store's own goroutines come with its connections, which it keeps.
-			goleak.VerifyNone(t, before,
-				goleak.IgnoreAnyFunction("github.com/souk-gateway/souk/store/kv.(*batcher).run"))
+			// The store starts a lane for each Redis node on first use, and keeps it.
+			goleak.VerifyNone(t, before, goleak.IgnoreAnyFunction("github.com/souk-gateway/souk/store/kv.(*batcher).work"))
 		})
 	}
 }

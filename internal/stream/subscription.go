@@ -45,7 +45,7 @@ func (s *Server) subscribe(ctx context.Context, operation engine.Operation, out 
 	}
 	s.subscriptions.Add(1)
 	sub := &subscription{server: s, operation: operation, outlet: out}
-	live.Start(ctx, s.options.DB, sub.step, func() {
+	s.loops.Start(ctx, sub.step, func() {
 		release()
 		s.subscriptions.Add(-1)
 		stopped()
@@ -69,9 +69,13 @@ func (s *Server) againIn(ctx context.Context, pause time.Duration) {
 
 func (sub *subscription) step(ctx context.Context) bool {
 	s := sub.server
-	defer s.survive(func() { sub.outlet.finish(gqlerror.List{errInternal}) })
+	defer s.survive(func() {
+		live.Yield(ctx)
+		sub.outlet.finish(gqlerror.List{errInternal})
+	})
 
 	if err := s.recheck(ctx); errors.Is(err, auth.ErrUnauthenticated) {
+		live.Yield(ctx)
 		sub.outlet.expel(coded.Present(err))
 		return false
 	} else if err != nil {
@@ -84,7 +88,9 @@ func (sub *subscription) step(ctx context.Context) bool {
 		return true
 	}
 
-	switch event := sub.read(ctx); {
+	event := sub.operation.Event(ctx)
+	live.Yield(ctx)
+	switch {
 	case ctx.Err() != nil:
 		return false
 	case event.MayPass():
@@ -104,16 +110,6 @@ func (sub *subscription) step(ctx context.Context) bool {
 		sub.send(event)
 	}
 	return true
-}
-
-func (sub *subscription) read(ctx context.Context) engine.Event {
-	select {
-	case sub.server.reads <- struct{}{}:
-		defer func() { <-sub.server.reads }()
-		return sub.operation.Event(ctx)
-	case <-ctx.Done():
-		return engine.Event{}
-	}
 }
 
 func (sub *subscription) send(event engine.Event) {
