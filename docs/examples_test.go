@@ -74,7 +74,7 @@ func TestGraphQLExamples(t *testing.T) {
 
 func run(t *testing.T, g *apptest.Gateway, query string, variables apptest.Object) string {
 	t.Helper()
-	return callerOf(g, query).Do(query, variables).Body
+	return callerOf(g, query).First(query, variables).Body
 }
 
 func callerOf(g *apptest.Gateway, query string) apptest.Caller {

@@ -870,6 +870,13 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return render.Receive(resolvers.Subscription().HotListChanged(ctx, args["name"].(string), args["days"].(int)))
 				},
 			},
+			"lotteryChanged": {
+				Arguments: ec.field_Subscription_lotteryChanged_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return render.Receive(resolvers.Subscription().LotteryChanged(ctx, args["id"].(string)))
+				},
+			},
 		}},
 		"User": {GoType: reflect.TypeFor[user.User](), Fields: map[string]render.Field{
 			"id": {GoName: "ID"},

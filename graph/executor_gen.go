@@ -196,6 +196,7 @@ type SubscriptionResolver interface {
 	CartChanged(ctx context.Context, userID *string) (<-chan *cart.Cart, error)
 	FeedChanged(ctx context.Context, userID *string) (<-chan *feed.Feed, error)
 	HotListChanged(ctx context.Context, name string, days int) (<-chan *hotlist.List, error)
+	LotteryChanged(ctx context.Context, id string) (<-chan *lottery.Lottery, error)
 }
 type UserResolver interface {
 	DisplayName(ctx context.Context, objs []*user.User) ([]*string, error)
@@ -1004,6 +1005,8 @@ type Subscription {
   feedChanged(userId: ID): Feed! @auth(requires: OWNER)
   "At most once a second."
   hotListChanged(name: String!, days: Int! = 1): HotList!
+  "At most once a second. Ends after the draw."
+  lotteryChanged(id: ID!): Lottery!
 }
 
 # ---------------------------------------------------------------- Federation
@@ -2868,6 +2871,20 @@ func (ec *executionContext) field_Subscription_hotListChanged_args(ctx context.C
 		return nil, err
 	}
 	args["days"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Subscription_lotteryChanged_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "id",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["id"] = arg0
 	return args, nil
 }
 
@@ -12014,6 +12031,50 @@ func (ec *executionContext) fieldContext_Subscription_hotListChanged(ctx context
 	return fc, nil
 }
 
+func (ec *executionContext) _Subscription_lotteryChanged(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
+	return graphql.ResolveFieldStream(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Subscription_lotteryChanged(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Subscription().LotteryChanged(ctx, fc.Args["id"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *lottery.Lottery) graphql.Marshaler {
+			return ec.marshalNLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Subscription_lotteryChanged(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Subscription",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Lottery(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Subscription_lotteryChanged_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _User_id(ctx context.Context, field graphql.CollectedField, obj *user.User) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -19681,6 +19742,8 @@ func (ec *executionContext) _Subscription(ctx context.Context, sel ast.Selection
 		return ec._Subscription_feedChanged(ctx, fields[0])
 	case "hotListChanged":
 		return ec._Subscription_hotListChanged(ctx, fields[0])
+	case "lotteryChanged":
+		return ec._Subscription_lotteryChanged(ctx, fields[0])
 	default:
 		panic("unknown field " + strconv.Quote(fields[0].Name))
 	}
@@ -21026,6 +21089,14 @@ func (ec *executionContext) marshalNLottery2ᚕᚖgithubᚗcomᚋsoukᚑgateway�
 	})
 
 	return ret
+}
+
+func (ec *executionContext) marshalNLottery2ᚖgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋlotteryᚐLottery(ctx context.Context, sel ast.SelectionSet, v *lottery.Lottery) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "Lottery!")
+		return graphql.Null
+	}
+	return ec._Lottery(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalNLotteryEdge2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋstoreᚋkvᚐEdge(ctx context.Context, sel ast.SelectionSet, v kv.Edge[*lottery.Lottery]) graphql.Marshaler {

@@ -82,6 +82,26 @@ func TestNobodyWritesAnotherUsersData(t *testing.T) {
 	}
 }
 
+func TestNobodyWatchesAnotherUsersData(t *testing.T) {
+	t.Parallel()
+	g := apptest.StartDemo(t)
+	for _, field := range apptest.Schema.Subscription.Fields {
+		if field.Arguments.ForName("userId") == nil && accessOf(field) == "" {
+			continue
+		}
+		t.Run(field.Name, func(t *testing.T) {
+			subscription := fmt.Sprintf(`subscription { %s(userId: %q) { __typename } }`, field.Name, demo.User)
+			g.User(demo.User).In(t).First(subscription).OK()
+			g.Service().In(t).First(subscription).OK()
+			g.User("someone-else").In(t).First(subscription).Fails(coded.Forbidden)
+			g.Anonymous().In(t).First(subscription).Fails(coded.Unauthenticated)
+			if code := g.Guest(guestSecret).In(t).First(subscription).Code(); code != coded.Unauthenticated && code != coded.Forbidden {
+				t.Errorf("a guest was answered with %q", code)
+			}
+		})
+	}
+}
+
 func TestABadTokenIsNeverAnonymous(t *testing.T) {
 	t.Parallel()
 	caller := apptest.Start(t).Guest(guestSecret)

@@ -15,6 +15,7 @@ import (
 	"github.com/souk-gateway/souk/store/follow"
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
 )
 
 // catalogRetry is how soon a cart is read again when the catalog could not be reached.
@@ -71,4 +72,21 @@ func (r subscriptionResolver) HotListChanged(ctx context.Context, name string, d
 	year, month, day := r.store.DB.Now().In(r.store.TimeZone).Date()
 	kv.GoodUntil(ctx, new(time.Date(year, month, day+1, 0, 0, 0, 0, r.store.TimeZone)))
 	return present(r.Query().HotList(ctx, name, days, nil))
+}
+
+func (r subscriptionResolver) LotteryChanged(ctx context.Context, id string) (<-chan *lottery.Lottery, error) {
+	live.Pace(ctx, time.Second)
+	kv.Depend(ctx, lottery.Topic, id)
+	l, err := r.store.Lotteries.Lottery(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case l == nil:
+		return nil, coded.BadInput("subscription", ast.Path{ast.PathName("id")}, "is not the ID of a lottery")
+	case l.Status == lottery.Open:
+		kv.GoodUntil(ctx, l.ClosesAt)
+	case l.Status == lottery.Drawn:
+		live.MarkFinal(ctx)
+	}
+	return present(l, nil)
 }

@@ -14,6 +14,7 @@ import (
 const (
 	liveCart    = `subscription { cartChanged { totalQuantity subtotal { amount } } }`
 	liveHotList = `subscription { hotListChanged(name: "searches") { to entries { item score } } }`
+	liveLottery = `subscription($id: ID!) { lotteryChanged(id: $id) { status entrantCount winners { user { id } } } }`
 	liveGuest   = "0123456789abcdef0123456789abcdef"
 )
 
@@ -28,6 +29,11 @@ func livePrice(g *apptest.Gateway, price string, promotion apptest.Object) {
 
 func liveHit(g *apptest.Gateway, item string) {
 	g.Service().Mutate("recordHits", apptest.Object{"list": "searches", "hits": []apptest.Object{{"item": item}}}, "").OK()
+}
+
+func liveCreateLottery(g *apptest.Gateway, input apptest.Object) apptest.Object {
+	input["title"], input["prizes"] = "Tea", []apptest.Object{{"name": "A pot"}}
+	return apptest.Object{"id": g.User("host").Mutate("createLottery", input, "lottery { id }").OK().Get("lottery.id").String()}
 }
 
 func TestLiveCartFollowsAnotherInstance(t *testing.T) {
@@ -183,6 +189,46 @@ func TestLiveHotListEndsWhenMadePrivate(t *testing.T) {
 	events.Ends()
 }
 
+func TestLiveLotteryEndsAfterTheDraw(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	other := g.Another()
+	lottery := liveCreateLottery(g, apptest.Object{})
+	started := time.Now()
+	events := g.Anonymous().Subscribe(liveLottery, lottery)
+	events.Next().OK().Has("lotteryChanged.status", `"OPEN"`)
+
+	other.User("ada").Mutate("enterLottery", apptest.Object{"lotteryId": lottery["id"]}, "").OK()
+	events.Next().Has("lotteryChanged.entrantCount", `1`)
+	if took := time.Since(started); took < time.Second {
+		t.Errorf("two events took %v", took)
+	}
+
+	other.User("host").Mutate("drawLottery", apptest.Object{"lotteryId": lottery["id"]}, "").OK()
+	drawn := events.Next()
+	if drawn.Get("lotteryChanged.status").String() == "CLOSED" {
+		drawn = events.Next()
+	}
+	drawn.Has("lotteryChanged.winners", `[{"user": {"id": "ada"}}]`)
+	events.Ends()
+
+	late := g.Anonymous().Subscribe(liveLottery, lottery)
+	late.Next().Has("lotteryChanged.status", `"DRAWN"`)
+	late.Ends()
+}
+
+func TestLiveLotteryClosesByTheClock(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	events := g.Anonymous().Subscribe(liveLottery, liveCreateLottery(g, apptest.Object{"closesAt": g.Clock.Now().Add(time.Second)}))
+	events.Next().Has("lotteryChanged.status", `"OPEN"`)
+	g.Clock.Advance(time.Second)
+	events.Next().Has("lotteryChanged.status", `"CLOSED"`)
+	g.RunChores()
+	events.Next().Has("lotteryChanged.status", `"DRAWN"`)
+	events.Ends()
+}
+
 func TestLiveRefusals(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
@@ -198,6 +244,7 @@ func TestLiveRefusals(t *testing.T) {
 		{g.Service(), `feedChanged`, coded.BadUserInput, "subscription: userId is required"},
 		{g.Anonymous(), `hotListChanged(name: "private")`, coded.Unauthenticated, "public"},
 		{g.Service(), `hotListChanged(name: "searches", days: 31)`, coded.BadUserInput, "days"},
+		{g.Anonymous(), `lotteryChanged(id: "none")`, coded.BadUserInput, "not the ID of a lottery"},
 		{g.User("ada"), `cartChanged { id } feedChanged`, coded.ValidationFailed, "one"},
 		{g.User("ada"), `a: cartChanged { id } b: cartChanged`, coded.ValidationFailed, "one"},
 	} {
