@@ -170,6 +170,11 @@ models:
     fields: {product: *batch}
 
   # Nearby and shake
+  Point: {model: github.com/souk-gateway/souk/store/nearby.Point}
+  PointInput: {model: github.com/souk-gateway/souk/store/nearby.Point}
+  PlaceInput: {model: github.com/souk-gateway/souk/store/nearby.PlaceInput}
+  NearbyPlace: {model: github.com/souk-gateway/souk/store/nearby.Place}
+  NearbyPerson: {model: github.com/souk-gateway/souk/store/nearby.Person}
 
   # Red packets
   RedPacket:

@@ -16,6 +16,7 @@ import (
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/nearby"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/profile"
 	"github.com/souk-gateway/souk/store/reaction"
@@ -57,6 +58,7 @@ type Store struct {
 
 	Reactions *reaction.Store
 	Seen      *seen.Store
+	Nearby    *nearby.Store
 
 	Lotteries  *lottery.Store
 	RedPackets *redpacket.Store
@@ -87,6 +89,7 @@ func (s *Store) wire() {
 	s.Profiles = profile.New(s.DB)
 	s.HotLists = hotlist.New(s.DB, s.TimeZone)
 	s.Seen = seen.New(s.DB)
+	s.Nearby = nearby.New(s.DB)
 
 	s.Catalog = catalog.New(s.DB, s.Currency)
 	if s.Products == nil {

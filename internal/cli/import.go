@@ -37,6 +37,7 @@ func importFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "map", Usage: "read a field from a column, as `FIELD=COLUMN`"},
 		&cli.StringFlag{Name: "supplier", Usage: "the supplier's `ID` for rows that name none"},
+		&cli.StringFlag{Name: "kind", Usage: "the `KIND` of places: venue or vehicle", Value: "venue"},
 		&cli.BoolFlag{Name: "dry-run", Usage: "check the file, and write nothing"},
 		&cli.BoolFlag{Name: "skip-invalid", Usage: "import the valid rows even if others are not"},
 		&cli.StringFlag{Name: "encoding", Usage: "the `NAME` of the file's encoding, such as gb18030, if it is not UTF-8"},
@@ -66,7 +67,7 @@ func runImport(ctx context.Context, command *cli.Command, kind *importer.Kind) e
 	defer debug.SetGCPercent(debug.SetGCPercent(30))
 
 	options := importer.Options{
-		Map: command.StringSlice("map"), Supplier: command.String("supplier"),
+		Map: command.StringSlice("map"), Supplier: command.String("supplier"), PlaceKind: command.String("kind"),
 		Encoding: command.String("encoding"), Sheet: command.String("sheet"),
 		Decimal: command.String("decimal"), DateOrder: command.String("date-order"), IDs: command.String("ids"),
 		DryRun: command.Bool("dry-run"), SkipInvalid: command.Bool("skip-invalid"), Progress: terminal(command),

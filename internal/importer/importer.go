@@ -32,7 +32,7 @@ type Kind struct {
 }
 
 // Kinds lists all that can be imported.
-var Kinds = []*Kind{Products, Purchases}
+var Kinds = []*Kind{Products, Purchases, Places}
 
 // loader collects one pass over a file.
 type loader interface {
@@ -48,6 +48,8 @@ type Options struct {
 	Map []string
 	// Supplier is for rows that name none.
 	Supplier string
+	// PlaceKind is "venue", "vehicle" or, for venue, empty.
+	PlaceKind string
 	// Encoding and Sheet are as in table.Options, the rest as in notation.Options.
 	Encoding, Sheet         string
 	Decimal, DateOrder, IDs string
