@@ -17,6 +17,7 @@ import (
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/nearby"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/reaction"
@@ -492,6 +493,34 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Mutation().ConfigureHotList(ctx, args["input"].(hotlist.Configuration))
 				},
 			},
+			"upsertPlaces": {
+				Arguments: ec.field_Mutation_upsertPlaces_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().UpsertPlaces(ctx, args["input"].(UpsertPlacesInput))
+				},
+			},
+			"removePlaces": {
+				Arguments: ec.field_Mutation_removePlaces_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().RemovePlaces(ctx, args["input"].(RemovePlacesInput))
+				},
+			},
+			"shareLocation": {
+				Arguments: ec.field_Mutation_shareLocation_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().ShareLocation(ctx, args["input"].(ShareLocationInput))
+				},
+			},
+			"shake": {
+				Arguments: ec.field_Mutation_shake_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Mutation().Shake(ctx, args["input"].(ShakeInput))
+				},
+			},
 			"sendRedPacket": {
 				Arguments: ec.field_Mutation_sendRedPacket_args,
 				Waits:     true,
@@ -514,6 +543,16 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				},
 			},
 		}},
+		"NearbyPerson": {GoType: reflect.TypeFor[nearby.Person](), Fields: map[string]render.Field{
+			"user":           {GoName: "User"},
+			"distanceMeters": {GoName: "DistanceMeters"},
+		}},
+		"NearbyPlace": {GoType: reflect.TypeFor[nearby.Place](), Fields: map[string]render.Field{
+			"placeId":        {GoName: "PlaceID"},
+			"name":           {GoName: "Name"},
+			"at":             {GoName: "At"},
+			"distanceMeters": {GoName: "DistanceMeters"},
+		}},
 		"PageInfo": {GoType: reflect.TypeFor[kv.PageInfo](), Fields: map[string]render.Field{
 			"hasNextPage":     {GoName: "HasNextPage"},
 			"hasPreviousPage": {GoName: "HasPreviousPage"},
@@ -527,6 +566,14 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return parent.(*kv.PageInfo).EndCursor(), nil
 				},
 			},
+		}},
+		"PlacesPayload": {GoType: reflect.TypeFor[PlacesPayload](), Fields: map[string]render.Field{
+			"count":      {GoName: "Count"},
+			"userErrors": {GoName: "UserErrors"},
+		}},
+		"Point": {GoType: reflect.TypeFor[nearby.Point](), Fields: map[string]render.Field{
+			"latitude":  {GoName: "Latitude"},
+			"longitude": {GoName: "Longitude"},
 		}},
 		"Post": {GoType: reflect.TypeFor[post.Post](), Fields: map[string]render.Field{
 			"id": {GoName: "ID"},
@@ -754,6 +801,20 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 					return resolvers.Query().Autocomplete(ctx, args["prefix"].(string), args["hotList"].(*string), args["first"].(int))
 				},
 			},
+			"nearbyPlaces": {
+				Arguments: ec.field_Query_nearbyPlaces_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().NearbyPlaces(ctx, args["kind"].(PlaceKind), args["at"].(nearby.Point), args["radiusMeters"].(float64), args["first"].(int))
+				},
+			},
+			"nearbyPeople": {
+				Arguments: ec.field_Query_nearbyPeople_args,
+				Waits:     true,
+				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+					return resolvers.Query().NearbyPeople(ctx, args["radiusMeters"].(float64), args["first"].(int))
+				},
+			},
 			"redPacket": {
 				Arguments: ec.field_Query_redPacket_args,
 				Waits:     true,
@@ -834,6 +895,10 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 				},
 			},
 			"claim":      {GoName: "Claim"},
+			"userErrors": {GoName: "UserErrors"},
+		}},
+		"ShakePayload": {GoType: reflect.TypeFor[ShakePayload](), Fields: map[string]render.Field{
+			"matches":    {GoName: "Matches"},
 			"userErrors": {GoName: "UserErrors"},
 		}},
 		"Shop": {GoType: reflect.TypeFor[Shop](), Fields: map[string]render.Field{

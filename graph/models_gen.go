@@ -16,6 +16,7 @@ import (
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/money"
+	"github.com/souk-gateway/souk/store/nearby"
 	"github.com/souk-gateway/souk/store/post"
 	"github.com/souk-gateway/souk/store/reaction"
 	"github.com/souk-gateway/souk/store/redpacket"
@@ -137,6 +138,12 @@ type MergeGuestCartInput struct {
 	GuestSecret string  `json:"guestSecret"`
 }
 
+// `count` is the number of places that were written or removed.
+type PlacesPayload struct {
+	Count      int             `json:"count"`
+	UserErrors []check.Refusal `json:"userErrors"`
+}
+
 type PostPayload struct {
 	Post       *post.Post      `json:"post,omitempty"`
 	UserErrors []check.Refusal `json:"userErrors"`
@@ -179,6 +186,11 @@ type RemoveCartLinesInput struct {
 	Skus   []string `json:"skus"`
 }
 
+type RemovePlacesInput struct {
+	Kind     PlaceKind `json:"kind"`
+	PlaceIds []string  `json:"placeIds"`
+}
+
 type SendRedPacketInput struct {
 	UserID string        `json:"userId"`
 	Total  money.Decimal `json:"total"`
@@ -188,6 +200,21 @@ type SendRedPacketInput struct {
 	// Defaults to 24 hours from now.
 	ExpiresAt      *time.Time `json:"expiresAt,omitempty"`
 	IdempotencyKey string     `json:"idempotencyKey"`
+}
+
+type ShakeInput struct {
+	UserID *string       `json:"userId,omitempty"`
+	At     *nearby.Point `json:"at"`
+}
+
+type ShakePayload struct {
+	Matches    []nearby.Person `json:"matches"`
+	UserErrors []check.Refusal `json:"userErrors"`
+}
+
+type ShareLocationInput struct {
+	UserID *string       `json:"userId,omitempty"`
+	At     *nearby.Point `json:"at,omitempty"`
 }
 
 // The settings that give amounts and days their meaning.
@@ -212,6 +239,11 @@ type UpdateProfileInput struct {
 	UserID      *string                    `json:"userId,omitempty"`
 	DisplayName graphql.Omittable[*string] `json:"displayName,omitempty"`
 	AvatarURL   graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
+}
+
+type UpsertPlacesInput struct {
+	Kind   PlaceKind           `json:"kind"`
+	Places []nearby.PlaceInput `json:"places"`
 }
 
 type UpsertProductsInput struct {
@@ -336,6 +368,61 @@ func (e *CommentOrder) UnmarshalJSON(b []byte) error {
 }
 
 func (e CommentOrder) MarshalJSON() ([]byte, error) {
+	var buf bytes.Buffer
+	e.MarshalGQL(&buf)
+	return buf.Bytes(), nil
+}
+
+type PlaceKind string
+
+const (
+	PlaceKindVehicle PlaceKind = "VEHICLE"
+	PlaceKindVenue   PlaceKind = "VENUE"
+)
+
+var AllPlaceKind = []PlaceKind{
+	PlaceKindVehicle,
+	PlaceKindVenue,
+}
+
+func (e PlaceKind) IsValid() bool {
+	switch e {
+	case PlaceKindVehicle, PlaceKindVenue:
+		return true
+	}
+	return false
+}
+
+func (e PlaceKind) String() string {
+	return string(e)
+}
+
+func (e *PlaceKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PlaceKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PlaceKind", str)
+	}
+	return nil
+}
+
+func (e PlaceKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+func (e *PlaceKind) UnmarshalJSON(b []byte) error {
+	s, err := strconv.Unquote(string(b))
+	if err != nil {
+		return err
+	}
+	return e.UnmarshalGQL(s)
+}
+
+func (e PlaceKind) MarshalJSON() ([]byte, error) {
 	var buf bytes.Buffer
 	e.MarshalGQL(&buf)
 	return buf.Bytes(), nil

@@ -32,6 +32,7 @@ var steps = []struct {
 	{"likes and comments", (*shop).loadReactions},
 	{"lottery", (*shop).loadLottery},
 	{"red packet", (*shop).loadRedPacket},
+	{"places and locations", (*shop).loadNearby},
 }
 
 // Load fills the gateway with the sample shop as of now, or brings an earlier load up to date.
