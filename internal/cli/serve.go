@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"runtime"
 	"slices"
 	"time"
 
@@ -37,6 +38,9 @@ func serve(ctx context.Context, command *cli.Command) error {
 // runGateway opens a gateway, calls opened, and serves until ctx ends.
 func runGateway(ctx context.Context, command *cli.Command, config app.Config, opened func(*app.App, net.Addr) error) (err error) {
 	connect.LogTo(config.Store.Logger)
+	// Go collects whenever the heap has doubled, which on a small one is every few hundred requests.
+	// Untouched memory spaces that out, and unlike a higher GOGC it does not multiply a large heap.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	gateway, err := openPatiently(ctx, config)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package render
 import (
 	"context"
 	"reflect"
+	"unique"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -36,6 +37,9 @@ type selection struct {
 	waiting, immediate []*field
 	// cost is that of the fields themselves, for one object.
 	cost int
+	// keeps is set if the JSON is kept with the object, under signature.
+	keeps     bool
+	signature unique.Handle[string]
 }
 
 func (s *selection) loads() bool { return len(s.waiting)+len(s.immediate) > 0 }
@@ -130,6 +134,7 @@ func (c *compiler) selection(object *ast.Definition, asked ast.SelectionSet) (*s
 			s.immediate = append(s.immediate, f)
 		}
 	}
+	s.sign()
 	return s, nil
 }
 

@@ -123,9 +123,13 @@ func (w *writer) value(s *shape, value reflect.Value, err error) bool {
 
 func (w *writer) structure(s *shape, value reflect.Value) bool {
 	for _, object := range s.objects {
-		if len(s.objects) == 1 || object.goType == value.Type() {
-			return w.object(object, value)
+		if len(s.objects) > 1 && object.goType != value.Type() {
+			continue
 		}
+		if object.keeps {
+			return w.shared(object, value)
+		}
+		return w.object(object, value)
 	}
 	instant, ok := reflect.TypeAssert[time.Time](value)
 	w.out = AppendTime(w.out, instant)

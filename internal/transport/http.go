@@ -87,7 +87,7 @@ func send(w http.ResponseWriter, r *http.Request, status int, answer []byte) {
 	}
 	header["Content-Length"] = []string{strconv.Itoa(len(answer))}
 	if len(answer) < minGzipBytes || r.Header["Accept-Encoding"] == nil {
-		write(w, status, answer)
+		writeWhole(w, r, status, answer)
 		return
 	}
 	compressed(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { write(w, status, answer) })).ServeHTTP(w, r)

@@ -19,7 +19,7 @@ import (
 )
 
 // cacheBytes holds about 100,000 usual products.
-const cacheBytes = 64 << 20
+const cacheBytes = 128 << 20
 
 var (
 	//go:embed upsert.lua

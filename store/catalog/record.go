@@ -57,7 +57,7 @@ func (l listing) at(now time.Time) *product.Product {
 
 // size estimates the bytes that a listing keeps alive.
 func (l listing) size() int {
-	const perProduct, perAttribute = 256, 32
+	const perProduct, perAttribute = 256 + product.ScratchBytes, 32
 	if l.regular == nil {
 		return 0
 	}
@@ -75,21 +75,20 @@ func (l listing) size() int {
 }
 
 func (r record) listing(sku string, currency money.Currency) listing {
-	price := currency.Money(r.ListPrice)
-	regular := &product.Product{
-		SKU: sku, SupplierID: r.SupplierID, Title: r.Title, ImageURL: r.ImageURL, Price: price, ListPrice: price,
-		Listed: !r.Unlisted, Stock: r.Stock, Available: !r.Unlisted && (r.Stock == nil || *r.Stock > 0),
-		Attributes: r.attributes(),
+	id, listPrice, attributes := product.IDPrefix+sku, currency.Money(r.ListPrice), r.attributes()
+	priced := func(price money.Money) *product.Product {
+		return &product.Product{
+			ID: id, SKU: id[len(product.IDPrefix):], SupplierID: r.SupplierID, Title: r.Title, ImageURL: r.ImageURL, Price: price, ListPrice: listPrice,
+			Listed: !r.Unlisted, Stock: r.Stock, Available: !r.Unlisted && (r.Stock == nil || *r.Stock > 0), Attributes: attributes,
+		}
 	}
-	if r.PromotionPrice == nil {
-		return listing{regular: regular}
+	l := listing{regular: priced(listPrice)}
+	if r.PromotionPrice != nil {
+		l.promoted = priced(currency.Money(*r.PromotionPrice))
+		l.promoted.Promotion = &product.Promotion{Price: l.promoted.Price}
+		if r.PromotionEnds != nil {
+			l.promoted.Promotion.EndsAt = new(time.UnixMilli(*r.PromotionEnds).UTC())
+		}
 	}
-
-	promoted := *regular
-	promoted.Price = currency.Money(*r.PromotionPrice)
-	promoted.Promotion = &product.Promotion{Price: promoted.Price}
-	if r.PromotionEnds != nil {
-		promoted.Promotion.EndsAt = new(time.UnixMilli(*r.PromotionEnds).UTC())
-	}
-	return listing{regular: regular, promoted: &promoted}
+	return l
 }

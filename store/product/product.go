@@ -4,6 +4,7 @@ package product
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/souk-gateway/souk/store/money"
@@ -18,6 +19,9 @@ type Source interface {
 
 // Product is a product at one moment. It is shared between requests, so it must not be changed.
 type Product struct {
+	scratch atomic.Value
+	// ID is IDPrefix and the SKU, which makes it unique across the API's types.
+	ID         string
 	SKU        string
 	SupplierID string
 	Title      string
@@ -35,11 +39,14 @@ type Product struct {
 // IDPrefix and a SKU make a product's ID.
 const IDPrefix = "product:"
 
-// ID is unique across the API's types.
-func (p *Product) ID() string { return IDPrefix + p.SKU }
+// ScratchBytes is what readers may keep with each product.
+const ScratchBytes = 768
+
+// Scratch is where readers may keep what they derive from the product, for as long as it is current.
+func (p *Product) Scratch() (place *atomic.Value, room int) { return &p.scratch, ScratchBytes }
 
 // IsSubject marks a product as something that can be liked and commented on.
-func (Product) IsSubject() {}
+func (*Product) IsSubject() {}
 
 // Promotion is a running special price.
 type Promotion struct {
