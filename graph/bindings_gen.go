@@ -642,11 +642,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			},
 		}},
 		"Product": {GoType: reflect.TypeFor[product.Product](), Fields: map[string]render.Field{
-			"id": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*product.Product).ID(), nil
-				},
-			},
+			"id":         {GoName: "ID"},
 			"sku":        {GoName: "SKU"},
 			"supplierId": {GoName: "SupplierID"},
 			"title":      {GoName: "Title"},

@@ -7,7 +7,9 @@ for i = 2, #ARGV do
   local through = entry and math.max(now, list.time(entry)) or now
   redis.call('ZADD', forgotten, 'GT', through, join(supplier, ARGV[i]))
 end
-settle(supplier, purchases, index)
+trim(purchases, index, false)
+local newest = list.newest(purchases)
+if newest then place(supplier, purchases, index, list.time(newest)) else redis.call('ZREM', suppliers, supplier) end
 settleSuppliers()
 
 local outdated = redis.call('ZRANGEBYSCORE', forgotten, '-inf', now - window - 1, 'LIMIT', 0, 1000)

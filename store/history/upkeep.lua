@@ -1,19 +1,21 @@
 -- Keeps histories within their window and size. Every script's KEYS start with suppliers and forgotten.
 local suppliers, forgotten = KEYS[1], KEYS[2]
-local window, maxEntries = 30 * 86400000, 1000
+local window, maxEntries = 30 * 86400000, '1000'
 
 -- Lets a key go when a purchase made at the given time leaves the window.
 local function expireWith(key, paidAt) redis.call('PEXPIRE', key, paidAt + window - now + 1) end
 
--- Trims one history, and brings its expiry and its place among the suppliers up to date.
-local function settle(supplier, purchases, index)
-  local firstTooOld = '[' .. digits(9e15 - (now - window) * 1000 + 1)
-  list.drop(purchases, index, redis.call('ZRANGE', purchases, maxEntries, -1))
-  list.drop(purchases, index, redis.call('ZRANGEBYLEX', purchases, firstTooOld, '+'))
+-- Trims one history by age, and by size if it has grown.
+local function trim(purchases, index, grown)
+  if grown then list.drop(purchases, index, redis.call('ZRANGE', purchases, maxEntries, '-1')) end
+  local oldest = redis.call('ZRANGE', purchases, '-1', '-1')[1]
+  if oldest and list.time(oldest) < now - window then
+    list.drop(purchases, index, redis.call('ZRANGEBYLEX', purchases, '[' .. digits(9e15 - (now - window) * 1000 + 1), '+'))
+  end
+end
 
-  local newest = list.newest(purchases)
-  if not newest then return redis.call('ZREM', suppliers, supplier) end
-  local paidAt = list.time(newest)
+-- Gives a history the expiry, and the place among the suppliers, of its latest purchase.
+local function place(supplier, purchases, index, paidAt)
   expireWith(purchases, paidAt)
   expireWith(index, paidAt)
   redis.call('ZADD', suppliers, -paidAt, supplier)
@@ -21,6 +23,6 @@ end
 
 local function settleSuppliers()
   redis.call('ZREMRANGEBYSCORE', suppliers, window - now + 1, '+inf')
-  local latest = redis.call('ZRANGE', suppliers, 0, 0, 'WITHSCORES')[2]
+  local latest = redis.call('ZRANGE', suppliers, '0', '0', 'WITHSCORES')[2]
   if latest then expireWith(suppliers, -number(latest)) end
 end

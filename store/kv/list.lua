@@ -10,7 +10,7 @@ function list.id(entry) return string.sub(entry, 17, string.find(entry, '\0', 17
 
 function list.data(entry) return string.sub(entry, string.find(entry, '\0', 17, true) + 1) end
 
-function list.newest(key) return redis.call('ZRANGE', key, 0, 0)[1] end
+function list.newest(key) return redis.call('ZRANGE', key, '0', '0')[1] end
 
 -- Makes an entry for the present that comes before all others, even within one millisecond.
 -- present, if given, is from NextRank.
