@@ -108,7 +108,7 @@ func (s *Store) wire() {
 
 	s.Erasures = erasure.New(s.DB, []erasure.Step{s.Revocations.Revoke, s.History.Bar}, []erasure.Step{
 		s.Reactions.Erase, s.Feeds.Erase, s.Follows.Erase, s.Lotteries.Erase, s.RedPackets.Erase, s.HotLists.Erase,
-		s.Seen.Erase, s.History.Erase, s.Carts.Clear, s.Profiles.Erase,
+		s.Seen.Erase, s.Nearby.Erase, s.History.Erase, s.Carts.Clear, s.Profiles.Erase,
 	})
 }
 
