@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -163,7 +161,7 @@ func (s *search) plan() []region {
 // read fetches the start of each region. Its last entry comes too, to show which part of the cell the rest is in.
 func (s *search) read(ctx context.Context, next []region) error {
 	batch, limit := s.index.db.Batch(), s.limit()
-	reads := make([]struct{ start, end *redis.StringSliceCmd }, len(next))
+	reads := make([]struct{ start, end kv.Strings }, len(next))
 	for i, r := range next {
 		from, to := "["+r.first.rank(), "("+r.last().rank()+"\xff"
 		if r.after != "" {
