@@ -224,7 +224,7 @@ func TestNearbyErase(t *testing.T) {
 		nearbyShake(g.User(id), here).OK()
 	}
 	for range 2 {
-		storetest.Must(t, g.Store.Nearby.Erase(t.Context(), "erased-user"))
+		g.Service().Mutate("eraseUser", object{"userId": "erased-user"}, "").OK()
 	}
 	if left := storetest.Traces(t, g.Config.Store, "erased-user"); len(left) > 0 {
 		t.Errorf("the user is still in %v", left)

@@ -24,8 +24,10 @@ func WatchSlowlog(tb testing.TB) func() time.Duration {
 	if err := client.Do(ctx, "config", "set", "slowlog-log-slower-than", 100, "slowlog-max-len", 100_000).Err(); err != nil {
 		tb.Fatal(err)
 	}
-	if err := client.SlowLogReset(ctx).Err(); err != nil {
-		tb.Fatal(err)
+	for range 2 { // emptying a long log is slow, and is logged itself
+		if err := client.SlowLogReset(ctx).Err(); err != nil {
+			tb.Fatal(err)
+		}
 	}
 	return func() (slowest time.Duration) {
 		entries, err := client.SlowLogGet(ctx, -1).Result()
