@@ -105,20 +105,28 @@ func relay(tb testing.TB, hangUp func(), next func() (answer string, more bool))
 	return apptest.Events{Answers: answers, Stop: stop, TB: tb}
 }
 
-func post(tb testing.TB, url, accept, authorization, query string) *http.Response {
+// A reply's body is closed when the test ends.
+type reply struct{ *http.Response }
+
+func post(tb testing.TB, url, accept, authorization, query string) reply {
 	tb.Helper()
 	request, _ := http.NewRequest(http.MethodPost, url, strings.NewReader(toJSON(apptest.Object{"query": query})))
 	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {accept}, "Authorization": {authorization}}
+	return roundTrip(tb, request)
+}
+
+func roundTrip(tb testing.TB, request *http.Request) reply {
+	tb.Helper()
 	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
 	if err != nil {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { response.Body.Close() })
-	return response
+	return reply{response}
 }
 
 // parts reads a body in pieces that end with separator. A refusal is one piece.
-func parts(tb testing.TB, response *http.Response, separator string, answer func(part string) string) apptest.Events {
+func parts(tb testing.TB, response reply, separator string, answer func(part string) string) apptest.Events {
 	tb.Helper()
 	scanner := bufio.NewScanner(response.Body)
 	scanner.Buffer(nil, 1<<30)
@@ -164,7 +172,7 @@ func overSocket(tb testing.TB, url, authorization, query string) apptest.Events 
 	c := dial(tb, url).init(authorization)
 	c.subscribe("1", query)
 	closeCodes := map[websocket.StatusCode]string{4403: "UNAUTHENTICATED", websocket.StatusGoingAway: "UNAVAILABLE"}
-	return relay(tb, func() { c.CloseNow() }, func() (string, bool) {
+	return relay(tb, c.hangUp, func() (string, bool) {
 		_, text, err := c.Read(context.Background())
 		if err != nil {
 			return fmt.Sprintf(`{"errors":[{"message":%q,"extensions":{"code":%q}}]}`, err, closeCodes[websocket.CloseStatus(err)]), false
@@ -184,13 +192,14 @@ type socket struct {
 
 func dialWith(tb testing.TB, url string, options websocket.DialOptions) (socket, int) {
 	tb.Helper()
-	conn, response, err := websocket.Dial(context.Background(), url, &options)
+	conn, response, err := websocket.Dial(context.Background(), url, &options) //nolint:bodyclose // Dial does
 	if response == nil {
 		tb.Fatal(err)
+		return socket{}, 0
 	}
 	if err == nil {
 		conn.SetReadLimit(-1)
-		tb.Cleanup(func() { conn.CloseNow() })
+		tb.Cleanup(socket{Conn: conn}.hangUp)
 	}
 	return socket{Conn: conn, tb: tb}, response.StatusCode
 }
@@ -207,6 +216,8 @@ func dial(tb testing.TB, url string) socket {
 	}
 	return c
 }
+
+func (c socket) hangUp() { _ = c.CloseNow() } // the gateway may have been first
 
 func (c socket) send(text string) socket {
 	_ = c.Write(context.Background(), websocket.MessageText, []byte(text)) // the next read reports a closed socket

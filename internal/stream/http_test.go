@@ -56,15 +56,10 @@ func TestWhatEachAcceptGets(t *testing.T) {
 func TestEventSourceMaySubscribeButNotWrite(t *testing.T) {
 	t.Parallel()
 	g := start(t)
-	get := func(query string) *http.Response {
+	get := func(query string) reply {
 		request, _ := http.NewRequest(http.MethodGet, g.url+"?query="+url.QueryEscape(query), nil)
 		request.Header = http.Header{"Accept": {acceptEvents}, "Authorization": {g.bearer("ada")}}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { response.Body.Close() })
-		return response
+		return roundTrip(t, request)
 	}
 	parts(t, get(cartQuery), "\n\n", eventAnswer).Next().Has(quantity, `0`)
 	if status := get(`mutation { clearCart(input: {}) { cart { id } } }`).StatusCode; status != http.StatusMethodNotAllowed {
@@ -80,7 +75,8 @@ func TestIdleStreamsHaveHeartbeats(t *testing.T) {
 		acceptMultipart: {"\r\n--graphql", "\r\ncontent-type: application/json\r\n\r\n{}"},
 	} {
 		pieces := parts(t, post(t, g.url, accept, g.bearer("ada"), cartQuery), c.separator, strings.Clone)
-		for !strings.Contains(pieces.Next().Body, "totalQuantity") {
+		for piece := ""; !strings.Contains(piece, "totalQuantity"); {
+			piece = pieces.Next().Body
 		}
 		for range 2 {
 			if got := pieces.Next().Body; got != c.heartbeat {

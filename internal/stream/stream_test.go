@@ -123,10 +123,10 @@ func TestServerTimeoutsSpareAHealthyStream(t *testing.T) {
 	})
 }
 
-// bulkyQuery makes each event of a user who has called fillCart too large for a connection's buffers.
+// bulkyQuery makes each event of a user who has called fillCart about as large as a connection's buffers.
 func bulkyQuery() string {
 	var aliases strings.Builder
-	for i := range 140 {
+	for i := range 70 {
 		fmt.Fprintf(&aliases, " t%d: title", i)
 	}
 	return `subscription { cartChanged { totalQuantity lines { product {` + aliases.String() + ` } } } }`
@@ -167,10 +167,9 @@ func TestASlowReaderGetsTheNewestStateAndHoldsNobodyUp(t *testing.T) {
 func TestAReaderThatHasStoppedIsDropped(t *testing.T) {
 	t.Parallel()
 	onEachTransport(t, func(t *testing.T, subscribe subscriber) {
-		g := start(t, func(c *app.Config) { c.Streams.Message = time.Second })
+		g := start(t, func(c *app.Config) { c.Streams.Message = 2 * time.Second })
 		fillCart(g, "ada")
-		subscribe(t, g.url, g.bearer("ada"), bulkyQuery())
-		storetest.Eventually(t, "the subscription runs", func() bool { return g.Streams.Subscriptions() == 1 })
+		subscribe(t, g.url, g.bearer("ada"), bulkyQuery()).Next().OK()
 		storetest.Eventually(t, "the subscription is dropped", func() bool {
 			add(g.Gateway, "ada")
 			time.Sleep(50 * time.Millisecond)
@@ -218,7 +217,7 @@ func TestStreamsAreCappedForEachCaller(t *testing.T) {
 	g.Guest(guestSecret+"-another").First(cartQuery).Fails(coded.LimitExceeded, "this address already has 20")
 	g.User("bob").First(cartQuery).OK()
 
-	c.CloseNow()
+	c.hangUp()
 	storetest.Eventually(t, "the places are free", func() bool { return g.User("ada").First(cartQuery).Code() == "" })
 }
 
@@ -227,7 +226,8 @@ func TestEventsWaitForTheRateLimit(t *testing.T) {
 	g := start(t, func(c *app.Config) { c.Traffic.Limits.Rate = 1000 })
 	events := g.User("ada").Subscribe(cartQuery)
 	events.Next().OK()
-	for g.User("ada").Do(`{ viewer { id } }`).Code() != coded.Throttled {
+	for code := coded.Code(""); code != coded.Throttled; {
+		code = g.User("ada").Do(`{ viewer { id } }`).Code()
 	}
 	g.Service().Mutate("addCartLines", apptest.Object{"userId": "ada", "lines": []apptest.Object{{"sku": "A"}}}, "").OK()
 	select {
