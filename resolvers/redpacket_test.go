@@ -232,6 +232,25 @@ func TestRedPacketEraseKeepsTheAmounts(t *testing.T) {
 	}
 }
 
+func TestRedPacketIsNotSentAgainAfterItsSenderIsErased(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	const gone = "someone-to-erase"
+	payment := object{"userId": gone, "idempotencyKey": "k"}
+	id := packetID(g, payment)
+	eraseUser(g, gone).OK()
+	packetSend(g, payment).OK().Has("redPacket.id", strconv.Quote(id))
+	wantErased(t, g, gone)
+
+	neighbour := 0
+	for g.Store.DB.User(strconv.Itoa(neighbour)).Tag() != g.Store.DB.User(gone).Tag() {
+		neighbour++
+	}
+	if packetID(g, object{"userId": strconv.Itoa(neighbour), "idempotencyKey": "k"}) == id {
+		t.Error("two senders in one shard share a key")
+	}
+}
+
 func TestRedPacketRoundTrips(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)

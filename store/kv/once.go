@@ -34,6 +34,8 @@ type Once struct {
 	keepFor time.Duration
 	// versioned lets a call with a higher stamp through, where otherwise any other stamp is a conflict.
 	versioned bool
+	// outlasts keeps the record with the shard's keys, not the owner's.
+	outlasts bool
 }
 
 // Unique returns a Once for a call that has no idempotency key. It guards against the driver's own retries.
@@ -65,6 +67,12 @@ func (i Idempotency) Once(mutation string, input any) (Once, error) {
 	return Once{id: Digest(Join(i.Caller, mutation, *i.Key)), stamp: Digest(string(encoded)), keepFor: keyLifetime}, nil
 }
 
+// Outlasting returns a Once that is still remembered after its owner has been erased. Only a digest names the owner.
+func (o Once) Outlasting(ownerID string) Once {
+	o.id, o.outlasts = Digest(Join(o.id, ownerID)), true
+	return o
+}
+
 var refuseScript = NewScript(`return { 'refused' }`)
 
 // Replay is for a call that has to be refused as things stand, as when its product is gone. If the same
@@ -86,8 +94,8 @@ func OperationKeys(owner Space) []Key {
 }
 
 func (o Once) keys(owner Space) []Key {
-	if o.versioned {
-		// A late message must find the newer version even after its target has been deleted.
+	// A late message must find the newer version even after its target has been deleted.
+	if o.versioned || o.outlasts {
 		owner = owner.Shard()
 	}
 	return OperationKeys(owner)
