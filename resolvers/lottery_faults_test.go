@@ -95,6 +95,20 @@ func TestLotteryEraseLeavesAVerifiableDraw(t *testing.T) {
 	}
 }
 
+func TestLotteryKeepsAnEntryErasedBetweenClosesAtAndTheDraw(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	const gone = "someone-to-erase"
+	id := lotteryOpen(g, object{"closesAt": g.Clock.Now().Add(time.Hour)}, gone, "a")
+	g.Clock.Advance(time.Hour)
+	atClosing := lotteryRead(g.Anonymous(), id).Has("lottery.status", `"CLOSED"`).Get("lottery.entryIds").Raw
+	eraseUser(g, gone).OK()
+	wantErased(t, g, gone)
+
+	g.RunChores()
+	lotteryVerify(t, lotteryRead(g.Anonymous(), id).Has("lottery.entryIds", atClosing).Has("lottery.winners.#", `2`))
+}
+
 func TestLotteryAnnouncesItsChanges(t *testing.T) {
 	t.Parallel()
 	shop := storetest.NewShop(t)

@@ -5,7 +5,7 @@ local userId, entryId, entrant = unpack(ARGV)
 local closesAt, state = unpack(redis.call('HMGET', record, 'closesAt', 'state'))
 if not closesAt then return { 'missing' } end
 if redis.call('HEXISTS', entrantIndex, list.id(entrant)) == 1 then return { 'entered' } end
-if state or closesAt ~= '0' and now >= tonumber(closesAt) then return { 'closed' } end
+if state or isPast(closesAt) then return { 'closed' } end
 
 redis.call('ZADD', entries, 0, entryId .. userId)
 list.put(entrants, entrantIndex, entrant)

@@ -1,7 +1,12 @@
 -- Forgets a user. An open lottery loses the entry; a closed one keeps its ID, so that the draw can be checked.
 -- ARGV: user ID, entry ID, user ID as lists hold it.
 local userId, entryId, listId = unpack(ARGV)
-local host, state = unpack(redis.call('HMGET', record, 'host', 'state'))
+local host, state, closesAt = unpack(redis.call('HMGET', record, 'host', 'state', 'closesAt'))
+if not state and isPast(closesAt) then
+  -- The schedule has not come to it yet. Once recorded, the closing also holds for an instance with a slower clock.
+  state = 'CLOSED'
+  redis.call('HSET', record, 'state', state)
+end
 if host == userId then redis.call('HSET', record, 'host', '') end
 
 list.remove(entrants, entrantIndex, listId)
