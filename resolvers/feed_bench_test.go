@@ -5,43 +5,21 @@ import (
 	"testing"
 	"time"
 
-	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/kv"
-	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
-
-func feedStartAtSize(b *testing.B) *apptest.Gateway {
-	b.Helper()
-	if redistest.Backend() != "redis" {
-		b.Skip("needs SOUK_TEST_BACKEND=redis")
-	}
-	return apptest.Start(b)
-}
-
-func feedMeasure(b *testing.B, name string, once func(b *testing.B)) {
-	b.Helper()
-	b.Run(name, func(b *testing.B) {
-		apptest.WatchSlowlog(b)
-		b.ReportAllocs()
-		once(b)
-		for b.Loop() {
-			once(b)
-		}
-	})
-}
 
 func BenchmarkPublisherWithManyFollowers(b *testing.B) {
 	for _, followers := range []int{10, 10_000, 1_000_000} {
 		b.Run(fmt.Sprint(followers), func(b *testing.B) {
-			g := feedStartAtSize(b)
+			g := startAtSize(b)
 			followSeedList(b, g.Store.DB, "star", "followers", followers-1)
 			star, fan := g.User("star"), g.Another().User("fan")
 			followAll(fan, "star")
 
-			feedMeasure(b, "publish", func(b *testing.B) { b.Helper(); feedPublish(star.In(b), "title") })
-			feedMeasure(b, "publish-until-seen-elsewhere", func(b *testing.B) {
+			measure(b, "publish", func(b *testing.B) { b.Helper(); feedPublish(star.In(b), "title") })
+			measure(b, "publish-until-seen-elsewhere", func(b *testing.B) {
 				b.Helper()
 				const query = `{ viewer { feed { publishers { nodes { latestPost { id } } } } } }`
 				id := feedPublish(star.In(b), "title")
@@ -49,11 +27,11 @@ func BenchmarkPublisherWithManyFollowers(b *testing.B) {
 					return fan.In(b).Do(query).Get("viewer.feed.publishers.nodes.0.latestPost.id").String() == id
 				})
 			})
-			feedMeasure(b, "followers", func(b *testing.B) {
+			measure(b, "followers", func(b *testing.B) {
 				b.Helper()
 				star.In(b).Do(`{ viewer { followers { totalCount nodes { id } } } }`).Has("viewer.followers.totalCount", fmt.Sprint(followers))
 			})
-			feedMeasure(b, "follow-and-unfollow", func(b *testing.B) {
+			measure(b, "follow-and-unfollow", func(b *testing.B) {
 				b.Helper()
 				fan.In(b).Mutate("unfollow", object{"targetId": "star"}, "").OK()
 				followAll(fan.In(b), "star")
@@ -66,7 +44,7 @@ func BenchmarkReaderOfManyPublishers(b *testing.B) {
 	const postsEach = 20
 	for _, publishers := range []int{50, 5000} {
 		b.Run(fmt.Sprint(publishers), func(b *testing.B) {
-			g := feedStartAtSize(b)
+			g := startAtSize(b)
 			followInBulk(b, g, "ada", publishers)
 			for range postsEach {
 				g.Clock.Advance(time.Minute)
@@ -90,8 +68,8 @@ func BenchmarkReaderOfManyPublishers(b *testing.B) {
 				{"deep-timeline", feedTimelineQuery, object{"first": 20, "after": deep}},
 				{"friends", `{ viewer { friends { totalCount nodes { id } } } }`, nil},
 			} {
-				feedMeasure(b, read.name+"/warm", func(b *testing.B) { b.Helper(); ada.In(b).Do(read.query, read.variables).OK() })
-				feedMeasure(b, read.name+"/cold", func(b *testing.B) {
+				measure(b, read.name+"/warm", func(b *testing.B) { b.Helper(); ada.In(b).Do(read.query, read.variables).OK() })
+				measure(b, read.name+"/cold", func(b *testing.B) {
 					b.Helper()
 					g.Clock.Advance(kv.Backstop)
 					ada.In(b).Do(read.query, read.variables).OK()

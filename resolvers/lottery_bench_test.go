@@ -7,7 +7,6 @@ import (
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/lottery"
-	"github.com/souk-gateway/souk/store/redistest"
 )
 
 // lotteryFill writes what count entries leave in the lottery's slot, since entering them one by one takes minutes.
@@ -33,16 +32,13 @@ func lotteryFill(b *testing.B, db *kv.DB, id string, count int) {
 }
 
 func BenchmarkLottery(b *testing.B) {
-	if redistest.Backend() != "redis" {
-		b.Skip("needs SOUK_TEST_BACKEND=redis")
-	}
 	for _, size := range []int{10_000, 1_000_000} {
 		b.Run(strconv.Itoa(size), func(b *testing.B) {
-			g := apptest.Start(b)
+			g := startAtSize(b)
 			id := lotteryOpen(g, object{"prizes": object{"name": "voucher", "count": lottery.MaxWinners}})
 			lotteryFill(b, g.Store.DB, id, size)
 			service, entered := g.Service(), 0
-			measure := func(name string, call func(caller apptest.Caller)) {
+			asService := func(name string, call func(caller apptest.Caller)) {
 				b.Run(name, func(b *testing.B) {
 					apptest.WatchSlowlog(b)
 					for b.Loop() {
@@ -51,14 +47,14 @@ func BenchmarkLottery(b *testing.B) {
 				})
 			}
 
-			measure("enter", func(caller apptest.Caller) {
+			asService("enter", func(caller apptest.Caller) {
 				entered++
 				caller.Mutate("enterLottery", object{"lotteryId": id, "userId": "new-" + strconv.Itoa(entered)}, "lottery { entrantCount }").OK()
 			})
-			measure("entryIds", func(caller apptest.Caller) {
+			asService("entryIds", func(caller apptest.Caller) {
 				caller.Do(`query($id: ID!) { lottery(id: $id) { entryIds } }`, object{"id": id}).Has("lottery.entryIds.#", `10000`)
 			})
-			measure("draw", func(caller apptest.Caller) {
+			asService("draw", func(caller apptest.Caller) {
 				// A lottery is drawn once, so the last round's result is taken back first.
 				undo, space := g.Store.DB.Batch(), g.Store.DB.Space("lottery", id)
 				undo.Int("hdel", space.Key("record"), "state", "seed")

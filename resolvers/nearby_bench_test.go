@@ -8,15 +8,11 @@ import (
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/nearby"
-	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
 // BenchmarkNearby asks for the nearest 20 with a radius that covers every place.
 func BenchmarkNearby(b *testing.B) {
-	if redistest.Backend() != "redis" {
-		b.Skip("needs SOUK_TEST_BACKEND=redis")
-	}
 	for _, count := range []int{10_000, 1_000_000} {
 		for _, area := range []nearbyArea{{"globe", 0, 0, 170}, {"city", 52.37, 4.89, 0.1}, {"point", 52.37, 4.89, 0}} {
 			b.Run(fmt.Sprintf("places=%d/%s", count, area.name), func(b *testing.B) { nearbyBenchmark(b, count, area) })
@@ -35,7 +31,7 @@ func (a nearbyArea) pick(random *rand.Rand) (latitude, longitude float64) {
 }
 
 func nearbyBenchmark(b *testing.B, count int, area nearbyArea) {
-	g, random := apptest.Start(b), rand.New(rand.NewPCG(1, 2))
+	g, random := startAtSize(b), rand.New(rand.NewPCG(1, 2))
 	places := make([]nearby.PlaceInput, check.MaxItems)
 	for from := 0; from < count; from += len(places) {
 		for i := range places {

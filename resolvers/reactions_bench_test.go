@@ -9,7 +9,6 @@ import (
 
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/store/kv"
-	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
@@ -44,9 +43,6 @@ func reactionsSeed(b *testing.B, g *apptest.Gateway, postID string, likes int, m
 }
 
 func BenchmarkReactions(b *testing.B) {
-	if redistest.Backend() != "redis" {
-		b.Skip("needs SOUK_TEST_BACKEND=redis")
-	}
 	for _, likes := range []int{10_000, 1_000_000} {
 		b.Run(fmt.Sprint("likes=", likes), func(b *testing.B) { reactionsBenchmark(b, likes) })
 	}
@@ -54,7 +50,7 @@ func BenchmarkReactions(b *testing.B) {
 
 func reactionsBenchmark(b *testing.B, likes int) {
 	b.Helper()
-	g := apptest.Start(b)
+	g := startAtSize(b)
 	u, subject := g.User("fan-10"), likeablePost(g.User("author"))
 	var middle apptest.Answer
 	reactionsSeed(b, g, fmt.Sprint(subject["postId"]), likes, func() {

@@ -28,12 +28,12 @@ func BenchmarkSearch(b *testing.B) {
 
 	for _, size := range []int{1000, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			g, random := hotStartAtSize(b), rand.New(rand.NewPCG(1, 2))
+			g, random := startAtSize(b), rand.New(rand.NewPCG(1, 2))
 			for from := 0; from < size; from += 1000 {
 				searchStock(g, searchThousand(random, from)...)
 			}
 			shopper := g.Anonymous()
-			megabytes := hotHeapGrowth(func() { shopper.Do(faceted).OK().Has("searchProducts.nodes.#", `20`) })
+			megabytes := heapGrowth(func() { shopper.Do(faceted).OK().Has("searchProducts.nodes.#", `20`) })
 
 			for _, query := range []struct{ name, text string }{
 				{"filters-and-facets", faceted},
@@ -41,15 +41,15 @@ func BenchmarkSearch(b *testing.B) {
 				{"autocomplete-common", `{ autocomplete(prefix: "c") { text } }`},
 				{"autocomplete-rare", `{ autocomplete(prefix: "123") { text } }`},
 			} {
-				hotMeasure(b, query.name, func(b *testing.B) { b.Helper(); shopper.In(b).Do(query.text).OK() })
+				measure(b, query.name, func(b *testing.B) { b.Helper(); shopper.In(b).Do(query.text).OK() })
 			}
 			upsert := func(b *testing.B) {
 				b.Helper()
 				g.Service().In(b).Mutate("upsertProducts", object{"products": searchThousand(random, random.IntN(size-999))}, "").OK()
 			}
-			hotMeasure(b, "upsert-1000", upsert)
-			hotMeasure(b, "upsert-1000-and-search", func(b *testing.B) { b.Helper(); upsert(b); shopper.In(b).Do(faceted).OK() })
-			hotMeasure(b, "first-search", func(b *testing.B) {
+			measure(b, "upsert-1000", upsert)
+			measure(b, "upsert-1000-and-search", func(b *testing.B) { b.Helper(); upsert(b); shopper.In(b).Do(faceted).OK() })
+			measure(b, "first-search", func(b *testing.B) {
 				b.Helper()
 				g.Another().Anonymous().In(b).Do(faceted).OK()
 				b.ReportMetric(megabytes, "MB-held")

@@ -5,17 +5,13 @@ import (
 	"testing"
 
 	"github.com/souk-gateway/souk/internal/apptest"
-	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
 // BenchmarkSeen times 1,000 items at a time. At 19,999 marks both filters are full, which is the worst case.
 func BenchmarkSeen(b *testing.B) {
-	if redistest.Backend() != "redis" {
-		b.Skip("needs SOUK_TEST_BACKEND=redis")
-	}
 	for _, marks := range []int{100, 10_000, 19_999, 100_000} {
-		g := apptest.Start(b)
+		g := startAtSize(b)
 		seenMark(g.User("measured"), seenItems("shown-", 0, marks))
 
 		b.Run(fmt.Sprint("unseen/marks=", marks), func(b *testing.B) {
@@ -36,7 +32,7 @@ func BenchmarkSeen(b *testing.B) {
 	}
 
 	b.Run("markSeen", func(b *testing.B) {
-		u := apptest.Start(b).User("measured")
+		u := startAtSize(b).User("measured")
 		apptest.WatchSlowlog(b)
 		for from := 0; b.Loop(); from += 1000 {
 			seenMark(u, seenItems("shown-", from, from+1000))
