@@ -297,3 +297,20 @@ func TestTheBackupPagesCommandsMoveAShop(t *testing.T) {
 		t.Errorf("the restored cart has %d units", got.User.Cart.TotalQuantity)
 	}
 }
+
+func TestMetricsHaveAListenerOfTheirOwn(t *testing.T) {
+	m := newMachine(t, "SOUK_METRICS_LISTEN=127.0.0.1:0")
+	running := m.start("serve")
+	found := regexp.MustCompile(`msg="serving metrics" address=(\S+)`).FindStringSubmatch(running.output)
+	if found == nil {
+		t.Fatalf("no address in %s", running.output)
+	}
+	metrics := server{address: found[1]}
+	if status, page := metrics.get(t, "/metrics"); status != http.StatusOK || !strings.Contains(page, "\nsouk_subscriptions 0\n") {
+		t.Errorf("got %d %s", status, page)
+	}
+	if status, _ := metrics.get(t, "/graphql"); status != http.StatusNotFound {
+		t.Errorf("the API answers there with %d", status)
+	}
+	m.refuses("serve --data-dir other --metrics-listen "+metrics.address, "--metrics-listen")
+}

@@ -24,15 +24,7 @@ const (
 // Serve answers on the listener until ctx ends, and then lets the requests under way finish.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	logger := a.config.Store.Logger
-	server := &http.Server{
-		Handler:           a,
-		ReadHeaderTimeout: headerTimeout,
-		ReadTimeout:       readTimeout,
-		WriteTimeout:      writeTimeout,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeaderBytes,
-		ErrorLog:          slog.NewLogLogger(logger.Handler(), slog.LevelWarn),
-	}
+	server := a.newServer(a)
 	listener = transport.Gather(server, listener)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -52,4 +44,16 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		return errors.Join(err, server.Close())
 	}
 	return nil
+}
+
+func (a *App) newServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       readTimeout,
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(a.config.Store.Logger.Handler(), slog.LevelWarn),
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/souk-gateway/souk/internal/stream"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/internal/transport"
 )
 
@@ -57,6 +58,7 @@ func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			a := &App{routes: http.NewServeMux(), Streams: stream.New(stream.Options{API: &transport.Handler{}})}
 			a.config.Store.Logger = slog.New(slog.DiscardHandler)
+			a.systems.telemetry = telemetry.New(a.config.Store.Logger, nil)
 			a.routes.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
 			listener := make(pipeListener)
 			go func() { _ = a.Serve(t.Context(), listener) }()

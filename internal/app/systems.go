@@ -5,20 +5,24 @@ import (
 	"errors"
 
 	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/internal/upstream"
 	"github.com/souk-gateway/souk/store"
 )
 
-// systems is what a gateway depends on: the store, and the shop's identity provider and product service.
+// systems is what a gateway depends on: the store, and the shop's identity provider, product service and collector.
 type systems struct {
 	store         *store.Store
 	authenticator *auth.Authenticator
 	// catalog is nil with the built-in one.
-	catalog *upstream.Catalog
+	catalog   *upstream.Catalog
+	telemetry *telemetry.Telemetry
 }
 
-func openSystems(ctx context.Context, config Config) (s systems, err error) {
+func openSystems(ctx context.Context, config Config, observer *telemetry.Telemetry) (s systems, err error) {
+	s.telemetry = observer
 	options := config.Store
+	options.Hook = observer.RoundTripHook()
 	if config.Catalog.URL != "" {
 		if s.catalog, err = upstream.New(config.Catalog, options.Currency, options.Now, options.Logger); err != nil {
 			return s, err
@@ -44,5 +48,6 @@ func (s systems) close() error {
 	if s.catalog != nil {
 		s.catalog.Close()
 	}
+	s.telemetry.Close()
 	return err
 }

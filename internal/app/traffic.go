@@ -3,13 +3,11 @@ package app
 import (
 	"fmt"
 
-	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/engine"
 	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/internal/stream"
 	"github.com/souk-gateway/souk/internal/transport"
-	"github.com/souk-gateway/souk/store/kv"
 )
 
 // Traffic says who may ask for what, and how much.
@@ -22,16 +20,16 @@ type Traffic struct {
 	Trusted engine.Manifest
 }
 
-func newAPI(config Config, db *kv.DB, schema *render.Schema, authenticator *auth.Authenticator) (*stream.Server, error) {
+func newAPI(config Config, schema *render.Schema, opened systems) (*stream.Server, *engine.Engine, error) {
 	limiter := limits.New(config.Traffic.Limits, config.Store.Now)
 	e, err := engine.New(schema, engine.Options{
 		Logger: config.Store.Logger, Limiter: limiter, Trusted: config.Traffic.Trusted,
 	})
 	if err != nil {
-		return nil, fmt.Errorf("SOUK_TRUSTED_DOCUMENTS: %w", err)
+		return nil, nil, fmt.Errorf("SOUK_TRUSTED_DOCUMENTS: %w", err)
 	}
 	return stream.New(stream.Options{
-		API: &transport.Handler{Engine: e, Authenticator: authenticator, Proxies: config.Traffic.Proxies},
-		DB:  db, Limiter: limiter, Logger: config.Store.Logger, Origins: config.Traffic.Origins, Timing: config.Streams,
-	}), nil
+		API: &transport.Handler{Engine: e, Authenticator: opened.authenticator, Proxies: config.Traffic.Proxies, Telemetry: opened.telemetry},
+		DB:  opened.store.DB, Limiter: limiter, Logger: config.Store.Logger, Origins: config.Traffic.Origins, Timing: config.Streams,
+	}), e, nil
 }

@@ -63,6 +63,9 @@ type Options struct {
 
 // Authenticator identifies callers. It is safe for concurrent use.
 type Authenticator struct {
+	// Tally counts the lookups among verified tokens.
+	Tally bounded.Tally
+
 	options  Options
 	provider *provider
 	// algorithms says which signatures are accepted.
@@ -169,7 +172,10 @@ func (a *Authenticator) bearer(ctx context.Context, authorization string) (*Call
 		return nil, errLongToken
 	}
 	granted, ok := a.verified.GetIfPresent(token)
-	if !ok {
+	if ok {
+		a.Tally.Hit()
+	} else {
+		a.Tally.Miss()
 		token = strings.Clone(token) // so that the cache does not pin the rest of the request
 		var err error
 		if granted, err = a.verify(ctx, token); err != nil {

@@ -19,7 +19,7 @@ import (
 func demoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "demo", Usage: "serve a sample shop, and print a playground link that is signed in", Action: runDemo,
-		Flags: slices.Concat([]cli.Flag{listenFlag(), setting("demo-dir", "./souk-demo", "keep the sample shop in `FOLDER`")}, trafficFlags(), logFlags()),
+		Flags: slices.Concat([]cli.Flag{listenFlag(), metricsFlag(), setting("demo-dir", "./souk-demo", "keep the sample shop in `FOLDER`")}, trafficFlags(), logFlags()),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"runtime"
 	"slices"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/souk-gateway/souk/internal/app"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/store/connect"
 	"github.com/souk-gateway/souk/store/kv"
 )
@@ -21,7 +23,7 @@ func serveCommand() *cli.Command {
 }
 
 func serveFlags() []cli.Flag {
-	return slices.Concat([]cli.Flag{listenFlag()}, keyFlags(), storeFlags(), systemFlags(), trafficFlags(), logFlags())
+	return slices.Concat([]cli.Flag{listenFlag(), metricsFlag()}, keyFlags(), storeFlags(), systemFlags(), trafficFlags(), logFlags())
 }
 
 func serve(ctx context.Context, command *cli.Command) error {
@@ -37,6 +39,9 @@ func serve(ctx context.Context, command *cli.Command) error {
 
 // runGateway opens a gateway, calls opened, and serves until ctx ends.
 func runGateway(ctx context.Context, command *cli.Command, config app.Config, opened func(*app.App, net.Addr) error) (err error) {
+	if config.Collector, err = telemetry.ReadCollector(os.Getenv); err != nil {
+		return err
+	}
 	connect.LogTo(config.Store.Logger)
 	// Go collects whenever the heap has doubled, which on a small one is every few hundred requests.
 	// Untouched memory spaces that out, and unlike a higher GOGC it does not multiply a large heap.
@@ -47,6 +52,13 @@ func runGateway(ctx context.Context, command *cli.Command, config app.Config, op
 	}
 	defer func() { err = errors.Join(err, gateway.Close()) }()
 
+	if address := option(command, "metrics-listen"); address != "" {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if err != nil {
+			return fmt.Errorf("%w (choose another address with --metrics-listen)", err)
+		}
+		defer gateway.ServeMetrics(listener)()
+	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", option(command, "listen"))
 	if err != nil {
 		return fmt.Errorf("%w (choose another address with --listen)", err)

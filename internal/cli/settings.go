@@ -72,6 +72,10 @@ func logFlags() []cli.Flag {
 	}
 }
 
+func metricsFlag() cli.Flag {
+	return setting("metrics-listen", "", "serve Prometheus metrics at /metrics on `HOST:PORT`")
+}
+
 func newLogger(command *cli.Command) (*slog.Logger, error) {
 	var level slog.Level
 	if level.UnmarshalText([]byte(option(command, "log-level"))) != nil {

@@ -38,6 +38,12 @@ const (
 	PersistedQueryNotInList Code = "PERSISTED_QUERY_NOT_IN_LIST"
 )
 
+// Codes lists every code.
+var Codes = []Code{
+	Unauthenticated, Forbidden, BadUserInput, LimitExceeded, Throttled, Unavailable, Internal,
+	BadRequest, ParseFailed, ValidationFailed, PersistedQueryNotFound, PersistedQueryNotInList,
+}
+
 // Errorf returns an error whose message is safe to show.
 func Errorf(code Code, format string, args ...any) *gqlerror.Error {
 	return With(code, &gqlerror.Error{Message: fmt.Sprintf(format, args...)})

@@ -53,8 +53,10 @@ func newDocumentCache() *bounded.Cache[*document] {
 // document returns a valid document, and adds the work of making it to the bill. It enters the cache with its first plan.
 func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 	if doc, ok := e.documents.GetIfPresent(text); ok {
+		e.DocumentTally.Hit()
 		return doc, nil
 	}
+	e.DocumentTally.Miss()
 	source := &ast.Source{Input: text}
 	tokens, refusal := limits.Scan(source)
 	if *bill += tokens * stepCost; refusal != nil {

@@ -54,6 +54,9 @@ type Options struct {
 
 // Engine prepares and runs operations. It is safe for concurrent use.
 type Engine struct {
+	// DocumentTally and PersistedTally count the lookups in its two caches.
+	DocumentTally, PersistedTally bounded.Tally
+
 	schema    *render.Schema
 	logger    *slog.Logger
 	limiter   *limits.Limiter
@@ -140,7 +143,7 @@ func (e *Engine) bind(ctx context.Context, doc *document, request Request, bill 
 	}
 	*bill += repeats * stepCost
 
-	o := Operation{Kind: definition.Operation, engine: e, allowance: e.limiter.Allowance(caller), ReportsCost: request.ReportCost}
+	o := Operation{Kind: definition.Operation, Definition: definition, engine: e, allowance: e.limiter.Allowance(caller), ReportsCost: request.ReportCost}
 	if o.bound, err = plan.Bind(ctx, variables); err != nil {
 		return Operation{}, err
 	}

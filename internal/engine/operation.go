@@ -14,6 +14,8 @@ import (
 // An Operation is a request that has passed every check.
 type Operation struct {
 	Kind ast.Operation
+	// Definition is shared between requests.
+	Definition *ast.OperationDefinition
 	// ReportsCost is set if the answer has extensions.cost, which is the caller's own.
 	ReportsCost bool
 

@@ -85,8 +85,10 @@ func (e *Engine) text(ctx context.Context, request Request) (text, register stri
 		return request.Query, "", nil
 	case request.Query == "":
 		if text, ok := e.persisted.GetIfPresent(id); ok {
+			e.PersistedTally.Hit()
 			return text, "", nil
 		}
+		e.PersistedTally.Miss()
 		return "", "", coded.Errorf(coded.PersistedQueryNotFound, "PersistedQueryNotFound") // clients match this message
 	}
 	if sum := sha256.Sum256([]byte(request.Query)); hex.EncodeToString(sum[:]) != id {

@@ -8,10 +8,12 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/souk-gateway/souk/internal/engine"
+	"github.com/souk-gateway/souk/internal/telemetry"
 )
 
 // A framing is how one protocol lays events out in the body of an HTTP answer.
 type framing struct {
+	transport          telemetry.Transport
 	contentType        string
 	opening, heartbeat string
 	// beats is how many heartbeats it sends in the time of one.
@@ -44,6 +46,7 @@ const nextEvent = "event: next\ndata: "
 
 // events is the distinct connections mode of graphql-sse.
 var events = &framing{
+	transport:   telemetry.SSE,
 	contentType: "text/event-stream; charset=utf-8",
 	opening:     ":\n\n", heartbeat: ":\n\n", beats: 1,
 	before: nextEvent, after: "\n\n",
@@ -59,6 +62,7 @@ const partHeader, boundary = "\r\ncontent-type: application/json\r\n\r\n", "\r\n
 
 // multipart is Apollo's protocol for subscriptions.
 var multipart = &framing{
+	transport:   telemetry.Multipart,
 	contentType: `multipart/mixed;boundary="graphql";subscriptionSpec=1.0`,
 	opening:     boundary, heartbeat: partHeader + "{}" + boundary,
 	beats:  3, // OkHttp gives up after ten silent seconds

@@ -12,20 +12,29 @@ import (
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/engine"
 	"github.com/souk-gateway/souk/internal/limits"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/internal/transport"
 )
 
-func refuse(w http.ResponseWriter, r *http.Request, status int, err *gqlerror.Error) {
+// refuse ends an operation that has begun, with an error as the whole answer.
+func refuse(ctx context.Context, w http.ResponseWriter, r *http.Request, status int, err *gqlerror.Error) {
+	telemetry.Refuse(ctx, err)
 	(&transport.Refusal{Status: status, Errors: gqlerror.List{err}}).Write(w, r)
 }
 
 // serveEvents answers an operation of any kind as an event stream.
 func (s *Server) serveEvents(w http.ResponseWriter, r *http.Request) {
-	switch ctx, operation, refusal := s.options.API.Accept(w, r, new(bytes.Buffer)); {
+	api := s.options.API
+	ctx, operation, refusal := api.Accept(api.Telemetry.BeginRequest(w, r, telemetry.SSE), w, r, new(bytes.Buffer))
+	if refusal != nil {
+		telemetry.Refuse(ctx, refusal.Errors...)
+	}
+	switch {
 	case refusal == nil && operation.Kind == ast.Subscription:
 		s.serveSubscription(ctx, w, r, operation)
 	case refusal == nil:
-		answer, _ := operation.Run(ctx, nil)
+		answer, errs := operation.Run(ctx, nil)
+		telemetry.End(ctx, operation.Definition, errs)
 		sendWhole(w, append(events.event(answer), events.complete...))
 	case refusal.Status == http.StatusOK && limits.RetryAfter(refusal.Errors[0]) == 0:
 		// EventSource shows nothing of an answer that is not a stream.
@@ -43,12 +52,13 @@ func sendWhole(w http.ResponseWriter, text []byte) {
 func (s *Server) serveSubscription(ctx context.Context, w http.ResponseWriter, r *http.Request, operation engine.Operation) {
 	format := framingFor(r)
 	if format == nil {
-		refuse(w, r, http.StatusNotAcceptable,
+		refuse(ctx, w, r, http.StatusNotAcceptable,
 			coded.Errorf(coded.BadRequest, "a subscription needs a WebSocket, or an Accept of text/event-stream or multipart/mixed"))
 		return
 	}
+	telemetry.SetTransport(ctx, format.transport)
 	if !s.enter() {
-		refuse(w, r, http.StatusServiceUnavailable, errShutdown)
+		refuse(ctx, w, r, http.StatusServiceUnavailable, errShutdown)
 		return
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -57,7 +67,7 @@ func (s *Server) serveSubscription(ctx context.Context, w http.ResponseWriter, r
 	if refusal := s.subscribe(ctx, operation, out, s.streams.Done); refusal != nil {
 		cancel()
 		s.streams.Add(-2)
-		refuse(w, r, http.StatusTooManyRequests, refusal)
+		refuse(ctx, w, r, http.StatusTooManyRequests, refusal)
 		return
 	}
 	format.describe(w.Header())

@@ -115,9 +115,9 @@ func (s *Server) enter() bool {
 }
 
 // survive, when deferred, keeps a panic outside net/http's goroutines from ending the process.
-func (s *Server) survive(then func()) {
+func (s *Server) survive(ctx context.Context, then func()) {
 	if cause := recover(); cause != nil {
-		s.options.Logger.Error("a stream panicked", "cause", cause, "stack", string(debug.Stack()))
+		s.options.Logger.ErrorContext(ctx, "a stream panicked", "cause", cause, "stack", string(debug.Stack()))
 		then()
 	}
 }

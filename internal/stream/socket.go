@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 	"golang.org/x/time/rate"
 
 	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/live"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/internal/transport"
 )
 
@@ -53,15 +55,15 @@ type socket struct {
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	// The socket outlives the request, so that net/http can free what it holds for one.
-	ctx := limits.WithAddress(context.Background(), s.options.API.Proxies.ClientAddress(r))
+	ctx := limits.WithAddress(s.options.API.Telemetry.Identify(context.Background(), w, r), s.options.API.Proxies.ClientAddress(r))
 	release, refusal := s.options.Limiter.HoldUnnamedSocket(ctx)
 	if refusal != nil {
-		refuse(w, r, http.StatusTooManyRequests, refusal)
+		refuse(telemetry.Begin(ctx, telemetry.WebSocket), w, r, http.StatusTooManyRequests, refusal)
 		return
 	}
 	if !s.enter() {
 		release()
-		refuse(w, r, http.StatusServiceUnavailable, errShutdown)
+		refuse(telemetry.Begin(ctx, telemetry.WebSocket), w, r, http.StatusServiceUnavailable, errShutdown)
 		return
 	}
 	conn, err := websocket.Accept(smallBuffers{w}, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: s.originPatterns})
@@ -88,7 +90,7 @@ func (c *socket) serve() {
 		c.running.Wait()
 		s.streams.Done()
 	}()
-	defer s.survive(func() { c.close(closeInternal, errInternal.Message) })
+	defer s.survive(c.ctx, func() { c.close(closeInternal, errInternal.Message) })
 	if c.conn.Subprotocol() == "" {
 		c.close(closeSubprotocol, "the subprotocol must be "+subprotocol)
 		return
@@ -155,13 +157,13 @@ func (c *socket) init(m message) {
 		if errors.Is(err, auth.ErrUnauthenticated) {
 			code = closeForbidden
 		}
-		c.close(code, coded.Present(err).Message)
+		c.refuse(code, coded.Present(err))
 		return
 	}
 	session := auth.WithCaller(c.ctx, caller)
 	release, refusal := s.options.Limiter.HoldStream(session)
 	if refusal != nil {
-		c.close(websocket.StatusTryAgainLater, refusal.Message)
+		c.refuse(websocket.StatusTryAgainLater, refusal)
 		return
 	}
 	c.release()
@@ -178,9 +180,15 @@ func (c *socket) init(m message) {
 	}
 }
 
+// refuse turns a caller away at connection_init.
+func (c *socket) refuse(code websocket.StatusCode, err *gqlerror.Error) {
+	telemetry.Refuse(telemetry.Begin(c.ctx, telemetry.WebSocket), err)
+	c.close(code, err.Message)
+}
+
 // watchToken closes the socket when its token stops being accepted, even if nothing runs on it.
 func (c *socket) watchToken(ctx context.Context) bool {
-	defer c.server.survive(func() { c.close(closeInternal, errInternal.Message) })
+	defer c.server.survive(ctx, func() { c.close(closeInternal, errInternal.Message) })
 	err := c.server.recheck(ctx)
 	live.Yield(ctx)
 	if errors.Is(err, auth.ErrUnauthenticated) {

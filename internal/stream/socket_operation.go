@@ -10,6 +10,7 @@ import (
 	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/engine"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/internal/transport"
 )
 
@@ -36,11 +37,12 @@ func (c *socket) start(m message) {
 		c.mu.Unlock()
 	case len(c.operations) == MaxOperations:
 		c.mu.Unlock()
+		telemetry.Refuse(telemetry.Begin(c.session, telemetry.WebSocket), errTooManyOperations)
 		c.send(c.ctx, message{Type: typeError, ID: m.ID, Payload: engine.MarshalErrors(gqlerror.List{errTooManyOperations})}, nil)
 	default:
 		defer c.mu.Unlock()
 		o := &socketOperation{socket: c, id: m.ID}
-		o.ctx, o.cancel = context.WithCancel(c.session)
+		o.ctx, o.cancel = context.WithCancel(telemetry.Begin(c.session, telemetry.WebSocket))
 		c.operations[m.ID] = o
 		c.requests.Add(1)
 		c.running.Go(func() {
@@ -72,30 +74,37 @@ func (o *socketOperation) forget() {
 
 func (o *socketOperation) run(payload []byte) {
 	c, s := o.socket, o.socket.server
-	defer s.survive(func() { o.finish(gqlerror.List{errInternal}) })
+	defer s.survive(o.ctx, func() { o.finish(gqlerror.List{errInternal}) })
 
 	if err := s.recheck(o.ctx); errors.Is(err, auth.ErrUnauthenticated) {
+		telemetry.Refuse(o.ctx, coded.Present(err))
 		o.expel(coded.Present(err))
 		return
 	} else if err != nil {
-		o.finish(gqlerror.List{coded.Present(err)})
+		o.refuse(coded.Present(err))
 		return
 	}
 	operation, errs := o.prepare(payload)
 	switch {
 	case errs != nil:
-		o.finish(errs)
+		o.refuse(errs...)
 	case operation.Kind != ast.Subscription:
-		answer, _ := operation.Run(o.ctx, nil)
+		answer, errs := operation.Run(o.ctx, nil)
+		telemetry.End(o.ctx, operation.Definition, errs)
 		o.next(answer)
 		o.finish(nil)
 	default:
 		c.running.Add(1)
 		if refusal := s.subscribe(o.ctx, operation, o, c.running.Done); refusal != nil {
 			c.running.Done()
-			o.finish(gqlerror.List{refusal})
+			o.refuse(refusal)
 		}
 	}
+}
+
+func (o *socketOperation) refuse(errs ...*gqlerror.Error) {
+	telemetry.Refuse(o.ctx, errs...)
+	o.finish(errs)
 }
 
 func (o *socketOperation) prepare(payload []byte) (engine.Operation, gqlerror.List) {

@@ -12,6 +12,7 @@ import (
 	"github.com/souk-gateway/souk/internal/engine"
 	"github.com/souk-gateway/souk/internal/limits"
 	"github.com/souk-gateway/souk/internal/live"
+	"github.com/souk-gateway/souk/internal/telemetry"
 	"github.com/souk-gateway/souk/store/kv"
 )
 
@@ -38,11 +39,13 @@ type subscription struct {
 }
 
 // subscribe sends an operation's events until they or ctx end, and then calls stopped. It does not block.
+// A refusal is the caller's to record.
 func (s *Server) subscribe(ctx context.Context, operation engine.Operation, out outlet, stopped func()) *gqlerror.Error {
 	release, refusal := s.options.Limiter.HoldStream(ctx)
 	if refusal != nil {
 		return refusal
 	}
+	telemetry.End(ctx, operation.Definition, nil)
 	s.subscriptions.Add(1)
 	sub := &subscription{server: s, operation: operation, outlet: out}
 	s.loops.Start(ctx, sub.step, func() {
@@ -69,7 +72,7 @@ func (s *Server) againIn(ctx context.Context, pause time.Duration) {
 
 func (sub *subscription) step(ctx context.Context) bool {
 	s := sub.server
-	defer s.survive(func() {
+	defer s.survive(ctx, func() {
 		live.Yield(ctx)
 		sub.outlet.finish(gqlerror.List{errInternal})
 	})
@@ -88,7 +91,7 @@ func (sub *subscription) step(ctx context.Context) bool {
 		return true
 	}
 
-	event := sub.operation.Event(ctx)
+	event := sub.read(ctx)
 	live.Yield(ctx)
 	switch {
 	case ctx.Err() != nil:
@@ -110,6 +113,13 @@ func (sub *subscription) step(ctx context.Context) bool {
 		sub.send(event)
 	}
 	return true
+}
+
+func (sub *subscription) read(ctx context.Context) engine.Event {
+	ctx = telemetry.BeginEvent(ctx)
+	event := sub.operation.Event(ctx)
+	telemetry.EndEvent(ctx, sub.operation.Definition, event.Errors)
+	return event
 }
 
 func (sub *subscription) send(event engine.Event) {

@@ -48,9 +48,9 @@ func (f *Refusal) Write(w http.ResponseWriter, r *http.Request) {
 }
 
 // Accept takes an HTTP request as far as an operation of any kind, and the context to run it in.
-// That carries the caller and the client's address. buffer is scratch space for the body.
-func (h *Handler) Accept(w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer) (context.Context, engine.Operation, *Refusal) {
-	ctx := limits.WithAddress(r.Context(), h.Proxies.ClientAddress(r))
+// That is ctx with the caller and the client's address. buffer is scratch space for the body.
+func (h *Handler) Accept(ctx context.Context, w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer) (context.Context, engine.Operation, *Refusal) {
+	ctx = limits.WithAddress(ctx, h.Proxies.ClientAddress(r))
 	caller, unknown := h.Authenticator.Identify(ctx, first(r.Header, "Authorization"), first(r.Header, GuestHeader))
 	if unknown != nil {
 		err, status := coded.Present(unknown), http.StatusUnauthorized

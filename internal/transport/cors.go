@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/rs/cors"
+
+	"github.com/souk-gateway/souk/internal/telemetry"
 )
 
 // preflightSeconds is the longest that Chromium remembers a preflight.
@@ -39,7 +41,7 @@ func AllowOrigins(origins []string, next http.Handler) http.Handler {
 		AllowedOrigins: origins,
 		AllowedMethods: []string{http.MethodGet, http.MethodPost},
 		AllowedHeaders: []string{"*"},
-		ExposedHeaders: []string{"Retry-After", "ETag", "X-Request-Id"},
+		ExposedHeaders: []string{"Retry-After", "ETag", telemetry.RequestIDHeader},
 		MaxAge:         preflightSeconds,
 	}).Handler(next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

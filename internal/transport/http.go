@@ -17,6 +17,7 @@ import (
 	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/engine"
 	"github.com/souk-gateway/souk/internal/limits"
+	"github.com/souk-gateway/souk/internal/telemetry"
 )
 
 const (
@@ -46,6 +47,7 @@ type Handler struct {
 	Engine        *engine.Engine
 	Authenticator *auth.Authenticator
 	Proxies       limits.Proxies
+	Telemetry     *telemetry.Telemetry
 	// Subscribe takes over a request that turns out to be a subscription.
 	Subscribe func(context.Context, http.ResponseWriter, *http.Request, engine.Operation)
 }
@@ -54,8 +56,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// The buffer holds first the request's body, then the answer.
 	buffer, _ := buffers.Get().(*bytes.Buffer)
 	var answer []byte
-	switch ctx, operation, refusal := h.Accept(w, r, buffer); {
+	switch ctx, operation, refusal := h.Accept(h.Telemetry.BeginRequest(w, r, telemetry.HTTP), w, r, buffer); {
 	case refusal != nil:
+		telemetry.Refuse(ctx, refusal.Errors...)
 		refusal.Write(w, r)
 	case operation.Kind == ast.Subscription:
 		h.Subscribe(ctx, w, r, operation)
@@ -64,6 +67,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		buffer.Reset()
 		var errs gqlerror.List
 		answer, errs = operation.Run(ctx, buffer.AvailableBuffer())
+		telemetry.End(ctx, operation.Definition, errs)
 		if r.Method == http.MethodGet && errs == nil && !operation.ReportsCost && auth.CallerOf(ctx).Kind == auth.Anonymous {
 			sendPublic(w, r, answer)
 		} else {

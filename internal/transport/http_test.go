@@ -11,16 +11,10 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
-	"github.com/vektah/gqlparser/v2"
-	"github.com/vektah/gqlparser/v2/ast"
 
 	"github.com/souk-gateway/souk/internal/app"
 	"github.com/souk-gateway/souk/internal/apptest"
-	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/internal/coded"
-	"github.com/souk-gateway/souk/internal/engine"
-	"github.com/souk-gateway/souk/internal/limits"
-	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/internal/transport"
 )
 
@@ -90,21 +84,9 @@ func TestRefusalsHaveTheirStatusAndNoData(t *testing.T) {
 
 func TestASubscriptionNeedsAStream(t *testing.T) {
 	t.Parallel()
-	e, err := engine.New(&render.Schema{
-		Schema: gqlparser.MustLoadSchema(&ast.Source{Input: `type Query { n: Int } type Subscription { n: Int }`}),
-		Guard:  func(*ast.FieldDefinition) render.Guard { return nil },
-	}, engine.Options{Limiter: limits.New(limits.Config{}, nil)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	authenticator, err := auth.NewAuthenticator(auth.Options{Secret: []byte(apptest.Secret)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	recorder := httptest.NewRecorder()
-	(&transport.Handler{Engine: e, Authenticator: authenticator}).ServeHTTP(recorder, post(`{"query":"subscription { n }"}`))
-	if recorder.Code != http.StatusNotAcceptable || !strings.Contains(recorder.Body.String(), "WebSocket") {
-		t.Errorf("got %d %s", recorder.Code, recorder.Body)
+	answer := apptest.Start(t).User("ada").Do(`subscription { cartChanged { totalQuantity } }`).Fails(coded.BadRequest, "WebSocket")
+	if answer.Status != http.StatusNotAcceptable {
+		t.Errorf("got %d %s", answer.Status, answer.Body)
 	}
 }
 

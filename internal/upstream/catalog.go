@@ -55,6 +55,9 @@ type Options struct {
 
 // Catalog is a product.Source in front of the product service.
 type Catalog struct {
+	// Tally counts the SKUs that were answered without a call, and with one.
+	Tally bounded.Tally
+
 	options  Options
 	currency money.Currency
 	now      func() time.Time
@@ -129,6 +132,7 @@ func (c *Catalog) Products(ctx context.Context, skus []string) ([]*product.Produ
 			missingAt, missing = append(missingAt, i), append(missing, sku)
 		}
 	}
+	c.Tally.Add(len(skus)-len(missing), len(missing))
 	if len(missing) > 0 {
 		calls := loader.Gather(ctx, missing, c.options.GatherTime, func(all []string) map[string]*call { return c.ask(ctx, all) })
 		for _, i := range missingAt {

@@ -39,7 +39,7 @@ type Store struct {
 func New(db *kv.DB, follows Follows, catalog product.Source, free FreePost) *Store {
 	s := &Store{db: db, follows: follows, catalog: catalog}
 	s.heads = kv.NewCache(db, kv.CacheOptions[head]{
-		Topic: Topic, Lifetime: kv.Backstop, MaxBytes: headCacheBytes, Size: head.size, Load: s.loadHeads,
+		Name: "feed-heads", Topic: Topic, Lifetime: kv.Backstop, MaxBytes: headCacheBytes, Size: head.size, Load: s.loadHeads,
 	})
 	s.posts = kv.NewCache(db, kv.CacheOptions[*post.Post]{
 		Topic: Topic, Lifetime: kv.Backstop, MaxBytes: postCacheBytes, Size: postSize, Load: s.loadPosts,

@@ -78,7 +78,7 @@ func (b *Batch) Run(ctx context.Context) error {
 	if !isBackground(ctx) {
 		b.db.roundTrips.Add(1)
 	}
-	err := b.send(ctx)
+	err := b.sendHooked(ctx)
 	if len(b.scripts) == 0 {
 		return err
 	}

@@ -1,6 +1,7 @@
 package kv
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync/atomic"
@@ -17,6 +18,8 @@ const entryOverhead = 128
 
 // CacheOptions describes a Cache.
 type CacheOptions[V any] struct {
+	// Name labels its metrics, if Topic is not to.
+	Name string
 	// Topic names the changes that drop entries.
 	Topic    string
 	Lifetime time.Duration
@@ -31,6 +34,7 @@ type CacheOptions[V any] struct {
 type Cache[V any] struct {
 	db      *DB
 	options CacheOptions[V]
+	tally   *bounded.Tally
 	// entries is replaced, not emptied, so that a load which began before a flush cannot refill it.
 	entries atomic.Pointer[bounded.Cache[cached[V]]]
 }
@@ -42,7 +46,7 @@ type cached[V any] struct {
 
 // NewCache makes a cache that follows the changes of its topic.
 func NewCache[V any](db *DB, options CacheOptions[V]) *Cache[V] {
-	c := &Cache[V]{db: db, options: options}
+	c := &Cache[V]{db: db, options: options, tally: db.tally(cmp.Or(options.Name, options.Topic))}
 	c.flush()
 	db.Listen(options.Topic, Listener{Changed: c.Drop, Missed: c.flush})
 	return c
@@ -66,6 +70,7 @@ func (c *Cache[V]) Drop(keys []string) {
 func (c *Cache[V]) Get(ctx context.Context, key string) (V, error) {
 	Depend(ctx, c.options.Topic, key)
 	if entry, ok := c.entries.Load().GetIfPresent(key); ok && entry.expires > c.db.Now().UnixMilli() {
+		c.tally.Hit()
 		return entry.value, nil // without the lists that GetAll allocates
 	}
 	values, err := c.GetAll(ctx, []string{key})
@@ -92,6 +97,7 @@ func (c *Cache[V]) GetAll(ctx context.Context, keys []string) ([]V, error) {
 		// The key is copied because it may be a small part of a large request or reply.
 		missingAt, missing = append(missingAt, i), append(missing, strings.Clone(key))
 	}
+	c.tally.Add(len(keys)-len(missing), len(missing))
 	if len(missing) == 0 {
 		return values, nil
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/souk-gateway/souk/store/bounded"
 )
 
 // DefaultTimeout lets a call fail within two seconds when Redis does not answer.
@@ -29,6 +31,8 @@ type Options struct {
 	Logger  *slog.Logger
 	// ManualChores leaves background work to RunChores, so that tests decide when it happens.
 	ManualChores bool
+	// Hook, if set, sees each round trip.
+	Hook Hook
 }
 
 // DB is one shop's data in Redis.
@@ -39,6 +43,7 @@ type DB struct {
 	bus     *bus
 	routes  map[string]Route
 	chores  []chore
+	tallies map[string]*bounded.Tally
 
 	roundTrips atomic.Int64
 	lastMicros atomic.Int64 // of NextRank
@@ -61,6 +66,7 @@ func New(client redis.UniversalClient, options Options) *DB {
 		bus:     newBus(escapeKey(options.Prefix) + ":changes"),
 		routes:  map[string]Route{},
 		stop:    func() {},
+		tallies: map[string]*bounded.Tally{},
 	}
 }
 

@@ -1,0 +1,80 @@
+package telemetry
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/store/bounded"
+)
+
+// latencyBuckets reach from an answer out of memory to the default deadline, in seconds.
+var latencyBuckets = []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10}
+
+// instruments has every series from the start, so no request can add one, and an alert sees the first error.
+type instruments struct {
+	set        *metrics.Set
+	operations [len(transportNames)][len(kindNames)]*metrics.Counter
+	latencies  [len(kindNames)]*metrics.PrometheusHistogram
+	errors     map[coded.Code]*metrics.Counter
+}
+
+func newInstruments() *instruments {
+	m := &instruments{set: metrics.NewSet(), errors: map[coded.Code]*metrics.Counter{}}
+	for k, kindName := range kindNames {
+		m.latencies[k] = m.set.NewPrometheusHistogramExt(fmt.Sprintf("souk_operation_duration_seconds{type=%q}", kindName), latencyBuckets)
+		for transport, transportName := range transportNames {
+			m.operations[transport][k] = m.set.NewCounter(fmt.Sprintf("souk_operations_total{transport=%q,type=%q}", transportName, kindName))
+		}
+	}
+	for _, code := range coded.Codes {
+		m.errors[code] = m.set.NewCounter(fmt.Sprintf("souk_errors_total{code=%q}", code))
+	}
+	return m
+}
+
+func (m *instruments) record(transport Transport, k kind, took time.Duration, codes []string) {
+	m.operations[transport][k].Inc()
+	m.latencies[k].Update(took.Seconds())
+	for _, code := range codes {
+		cmp.Or(m.errors[coded.Code(code)], m.errors[coded.Internal]).Inc()
+	}
+}
+
+// Sources are counts that other parts keep. They are read at each scrape.
+type Sources struct {
+	RoundTrips    func() int64
+	Subscriptions func() int64
+	// Caches is by name.
+	Caches map[string]*bounded.Tally
+}
+
+// Metrics returns the handler that Prometheus scrapes.
+func (t *Telemetry) Metrics(sources Sources) http.Handler {
+	metrics.ExposeMetadata(true)
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+		t.metrics.set.WritePrometheus(w)
+		metrics.WriteCounterUint64(w, "souk_redis_round_trips_total", uint64(sources.RoundTrips()))
+		metrics.WriteGaugeUint64(w, "souk_subscriptions", uint64(sources.Subscriptions()))
+		sources.writeCaches(w, "souk_cache_hits_total", (*bounded.Tally).Hits)
+		sources.writeCaches(w, "souk_cache_misses_total", (*bounded.Tally).Misses)
+		metrics.WriteGoMetrics(w)
+		metrics.WriteProcMetrics(w)
+		metrics.WriteFDMetrics(w)
+	})
+}
+
+func (s Sources) writeCaches(w io.Writer, family string, count func(*bounded.Tally) int64) {
+	metrics.WriteMetadataIfNeeded(w, family, "counter")
+	for _, name := range slices.Sorted(maps.Keys(s.Caches)) {
+		_, _ = fmt.Fprintf(w, "%s{cache=%q} %d\n", family, name, count(s.Caches[name])) // a scraper that has left needs no telling
+	}
+}

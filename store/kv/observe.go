@@ -1,0 +1,41 @@
+package kv
+
+import (
+	"context"
+	"maps"
+
+	"github.com/souk-gateway/souk/store/bounded"
+)
+
+// A Hook is told of each batch as it is sent, with its caller's context, which a shared pipeline lacks.
+// If it returns a function, that is called with the outcome.
+type Hook func(ctx context.Context, batch *Batch) (done func(error))
+
+// Commands returns the name of each command, and none of its keys or values.
+func (b *Batch) Commands() []string {
+	names := make([]string, len(b.cmds))
+	for i, cmd := range b.cmds {
+		names[i], _ = cmd.Args()[0].(string)
+	}
+	return names
+}
+
+func (b *Batch) sendHooked(ctx context.Context) (err error) {
+	if hook := b.db.options.Hook; hook != nil {
+		if done := hook(ctx, b); done != nil {
+			defer func() { done(err) }()
+		}
+	}
+	return b.send(ctx)
+}
+
+// CacheTallies returns the lookups of each Cache, by its name.
+func (db *DB) CacheTallies() map[string]*bounded.Tally { return maps.Clone(db.tallies) }
+
+// tally is shared by caches of one name.
+func (db *DB) tally(name string) *bounded.Tally {
+	if db.tallies[name] == nil {
+		db.tallies[name] = new(bounded.Tally)
+	}
+	return db.tallies[name]
+}
