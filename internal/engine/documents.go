@@ -30,6 +30,7 @@ type document struct {
 	text string
 	// conditions names the variables that @skip and @include read.
 	conditions []string
+	neverNull  map[*ast.OperationDefinition][]string // see variableUses
 
 	mu     sync.RWMutex
 	plans  map[variant]*render.Plan
@@ -72,15 +73,20 @@ func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 	if *bill += size * stepCost; refusal != nil {
 		return nil, gqlerror.List{refusal}
 	}
-	if errs := validate(e.schema.Schema, parsed); errs != nil {
+	var uses variableUses
+	if errs := validate(e.schema.Schema, parsed, &uses); errs != nil {
 		return nil, errs
 	}
+	uses.untie()
 	steps, refusal := checkMerging(e.schema.Schema, parsed)
 	if *bill += steps; refusal != nil {
 		return nil, gqlerror.List{refusal}
 	}
 
-	doc := &document{QueryDocument: parsed, text: text, plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken}
+	doc := &document{
+		QueryDocument: parsed, text: text, neverNull: uses.neverNull,
+		plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken,
+	}
 	for _, operation := range parsed.Operations {
 		doc.findConditions(operation.SelectionSet)
 	}
@@ -116,11 +122,7 @@ func (d *document) findConditions(set ast.SelectionSet) {
 func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variables map[string]any, bill *int) (*render.Plan, error) {
 	var values strings.Builder
 	for _, name := range doc.conditions {
-		value, given := variables[name]
-		if given && value == nil {
-			return nil, coded.BadInput("variables", ast.Path{ast.PathName(name)}, "cannot be null")
-		}
-		values.WriteString(strconv.FormatBool(value == true)[:1])
+		values.WriteString(strconv.FormatBool(variables[name] == true)[:1])
 	}
 	key := variant{operation: operation, conditions: values.String()}
 

@@ -4,12 +4,10 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/validator"
 	"golang.org/x/time/rate"
 
 	"github.com/souk-gateway/souk/internal/auth"
@@ -128,9 +126,9 @@ func (e *Engine) bind(ctx context.Context, doc *document, request Request, bill 
 	if definition == nil {
 		return Operation{}, coded.Errorf(coded.ValidationFailed, "operationName must name one of the document's operations")
 	}
-	variables, err := validator.VariableValues(e.schema.Schema, definition, request.Variables)
-	if located, ok := errors.AsType[*gqlerror.Error](err); ok {
-		return Operation{}, coded.BadInput("variables", located.Path[1:], located.Message)
+	variables, err := e.variables(doc, definition, request.Variables)
+	if err != nil {
+		return Operation{}, err
 	}
 	plan, err := e.plan(doc, definition, variables, bill)
 	if err != nil {

@@ -32,7 +32,7 @@ var validationRules = func() (list []validator.RuleFunc) {
 // enough unwinds gqlparser's walk, which has no other way to stop.
 type enough struct{}
 
-func validate(schema *ast.Schema, doc *ast.QueryDocument) (errs gqlerror.List) {
+func validate(schema *ast.Schema, doc *ast.QueryDocument, uses *variableUses) (errs gqlerror.List) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (enough{}) {
 			panic(cause)
@@ -53,6 +53,7 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument) (errs gqlerror.List) {
 	for _, rule := range validationRules {
 		rule(&events, report)
 	}
+	events.OnValue(uses.observe)
 	validator.Walk(schema, doc, &events)
 	return errs
 }
