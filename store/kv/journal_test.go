@@ -62,4 +62,14 @@ func TestFollowerSeesEveryEntryOnceOrLosesTrack(t *testing.T) {
 	expect("its last entry lost", follower, nil, kv.ErrLostTrack)
 	write(2)
 	expect("its last entry replaced", follower, nil, kv.ErrLostTrack)
+
+	// A backup reads a long journal in steps, and skips entries if it is trimmed in between.
+	batch = db.Batch()
+	middle := batch.String("lindex", key, 3)
+	storetest.Must(t, batch.Run(t.Context()))
+	batch = db.Batch()
+	batch.Int("lrem", key, 1, middle.Val())
+	storetest.Must(t, batch.Run(t.Context()))
+	follower = follow()
+	expect("begun after a gap", follower, write(3), nil)
 }
