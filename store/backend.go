@@ -26,6 +26,7 @@ type Backend interface {
 type link interface {
 	newDB(options kv.Options) *kv.DB
 	checkServers(ctx context.Context) error
+	isCluster() bool
 	backup(ctx context.Context, db *kv.DB, w io.Writer, header backup.Header) error
 	restore(ctx context.Context, db *kv.DB, verified io.Reader) error
 	close() error

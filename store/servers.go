@@ -29,8 +29,7 @@ func (l redisLink) checkServers(ctx context.Context) error {
 			continue
 		}
 		answered = true
-		_, asCluster := l.client.(*redis.ClusterClient)
-		if err := checkServer(info, asCluster); err != nil {
+		if err := checkServer(info, l.isCluster()); err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,3 @@ func (s *Store) checkSettings(ctx context.Context) error {
 	}
 	return nil
 }
-
-// Ready returns nil if Redis answers, and holds data of this shop's kind. It does not ask every shard
-// of a Cluster: all instances would fail together, and take the users of the other shards with them.
-func (s *Store) Ready(ctx context.Context) error { return s.checkSettings(ctx) }

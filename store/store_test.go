@@ -63,3 +63,17 @@ func TestARedisThatCouldEvictIsRefused(t *testing.T) {
 	_, err = store.Open(t.Context(), shop.Options)
 	wantError(t, err, "user and password")
 }
+
+func TestAClusterIsReadyWhileAnyMasterAnswers(t *testing.T) {
+	t.Parallel()
+	cluster, shop := redistest.Cluster(t, redistest.WithDownAfter(time.Minute)), storetest.NewShop(t)
+	shop.Options.Backend, shop.Options.Timeout = store.Redis{URL: cluster.URL}, 3*time.Second
+	s := shop.Open(t)
+	cluster.MasterOf(t, s.DB.Space("shop", "").Key("settings").String()).Freeze(t)
+	storetest.Must(t, s.Ready(t.Context()))
+
+	for _, master := range cluster.Masters(t) {
+		master.Freeze(t)
+	}
+	wantError(t, s.Ready(t.Context()), "unavailable")
+}
