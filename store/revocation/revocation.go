@@ -25,14 +25,13 @@ var revokeLua string
 
 var revokeScript = kv.NewScript(revokeLua)
 
-// markerSpace is named by a hash, so that a marker can outlive an erased user without keeping the ID.
-func markerSpace(db *kv.DB, userID string) kv.Space {
-	sum := sha256.Sum256([]byte(userID))
-	return db.Space("revoked", hex.EncodeToString(sum[:]))
-}
-
 // markerKey holds the Unix second of the latest revocation. It never expires, since tokens may last any time.
-func markerKey(marker kv.Space) kv.Key { return marker.Key("tokens") }
+// It is named by a hash, so that it can outlive an erased user without keeping the ID. It is in the user's shard,
+// so that checking a token needs no master but the one with the user's data.
+func markerKey(db *kv.DB, userID string) kv.Key {
+	sum := sha256.Sum256([]byte(userID))
+	return db.User(userID).Shard().KeyFor("revoked", hex.EncodeToString(sum[:]))
+}
 
 // Store holds the markers.
 type Store struct {
@@ -53,9 +52,8 @@ func New(db *kv.DB) *Store {
 
 // Revoke refuses what was issued to the user in this second or earlier.
 func (s *Store) Revoke(ctx context.Context, userID string) error {
-	marker := markerSpace(s.db, userID)
 	_, err := s.db.Run(ctx, kv.Call{
-		Script: revokeScript, Space: marker, Keys: []kv.Key{markerKey(marker)}, Change: kv.Changed(Topic, userID),
+		Script: revokeScript, Space: s.db.User(userID), Keys: []kv.Key{markerKey(s.db, userID)}, Change: kv.Changed(Topic, userID),
 	})
 	return err
 }
@@ -73,7 +71,7 @@ func (s *Store) load(ctx context.Context, userIDs []string) ([]int64, error) {
 	batch := s.db.Batch()
 	reads := make([]kv.String, len(userIDs))
 	for i, id := range userIDs {
-		reads[i] = batch.String("get", markerKey(markerSpace(s.db, id)))
+		reads[i] = batch.String("get", markerKey(s.db, id))
 	}
 	s.roundTrips.Add(1)
 	err := batch.Run(ctx)
