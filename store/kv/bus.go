@@ -61,6 +61,14 @@ func (b *bus) tell(change Change) {
 	b.watches.tell(change)
 }
 
+// missed says that anything may have changed.
+func (b *bus) missed() {
+	for _, listener := range b.all {
+		listener.Missed()
+	}
+	b.watches.tellAll()
+}
+
 // tellSelf passes on the changes of calls that have just ended, without waiting for their echo from Redis.
 func (b *bus) tellSelf(replies []*Reply, answered bool) {
 	if !answered {
@@ -96,9 +104,6 @@ func (db *DB) listen(ctx context.Context, subscription subscription) {
 			}
 		}
 		db.options.Logger.Info("subscribed to changes again")
-		for _, listener := range db.bus.all {
-			listener.Missed()
-		}
-		db.bus.watches.tellAll()
+		db.bus.missed()
 	}
 }

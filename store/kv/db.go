@@ -37,13 +37,15 @@ type Options struct {
 
 // DB is one shop's data in Redis.
 type DB struct {
-	server  server
-	options Options
-	shards  []Space
-	bus     *bus
-	routes  map[string]Route
-	chores  []chore
-	tallies map[string]*bounded.Tally
+	server server
+	// topology is nil unless the server is a Cluster.
+	topology topology
+	options  Options
+	shards   []Space
+	bus      *bus
+	routes   map[string]Route
+	chores   []chore
+	tallies  map[string]*bounded.Tally
 
 	roundTrips atomic.Int64
 	lastMicros atomic.Int64 // of NextRank
@@ -60,13 +62,14 @@ func New(client redis.UniversalClient, options Options) *DB {
 		options.Now = time.Now
 	}
 	return &DB{
-		server:  newDriver(client, options.Timeout),
-		options: options,
-		shards:  shardSpaces(options.Prefix),
-		bus:     newBus(escapeKey(options.Prefix) + ":changes"),
-		routes:  map[string]Route{},
-		stop:    func() {},
-		tallies: map[string]*bounded.Tally{},
+		server:   newDriver(client, options.Timeout),
+		topology: topologyOf(client),
+		options:  options,
+		shards:   shardSpaces(options.Prefix),
+		bus:      newBus(escapeKey(options.Prefix) + ":changes"),
+		routes:   map[string]Route{},
+		stop:     func() {},
+		tallies:  map[string]*bounded.Tally{},
 	}
 }
 
@@ -78,6 +81,10 @@ func (db *DB) Start(ctx context.Context) error {
 	}
 	ctx, db.stop = context.WithCancel(context.WithoutCancel(ctx))
 	db.background.Go(func() { db.listen(ctx, subscription) })
+	if db.topology != nil {
+		masters := db.survey(ctx, nil)
+		db.background.Go(func() { db.watchCluster(ctx, masters) })
+	}
 	if !db.options.ManualChores {
 		for _, c := range db.chores {
 			db.background.Go(func() { db.repeat(ctx, c) })

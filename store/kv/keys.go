@@ -3,8 +3,6 @@ package kv
 import (
 	"fmt"
 	"hash/crc32"
-	"iter"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -43,9 +41,6 @@ func shardSpaces(prefix string) []Space {
 	}
 	return spaces
 }
-
-// Shards returns every shard's space, for a chore that looks for pending work in all of them.
-func (db *DB) Shards() iter.Seq[Space] { return slices.Values(db.shards) }
 
 // Shard returns the space that s shares with every other owner under its hash tag.
 func (s Space) Shard() Space { return Space{shard: s.shard} }

@@ -22,12 +22,18 @@ var deliveredScript = NewScript(deliveredLua)
 // sweepEvery is how soon a message is picked up after its sender has died.
 const sweepEvery = 5 * time.Second
 
+var errHeldBack = errors.New("messages are waiting for a replica")
+
 // A Route turns the fields of a message into the call that applies it in another slot.
 //
 // This is how a write spans slots. The first script records the truth and, in the same step, a
 // message in its shard's outbox. Batch.Run delivers the message and clears it; if the process dies
 // first, any instance's sweep does. A message carries a state, not a step: a newer one about the
 // same subject replaces it in the outbox, and outdates it on the way. Applying one twice must be harmless.
+//
+// On a Cluster with replicas a message leaves only once its sender's replica has it, and is cleared only once
+// its target's has the result, so that no failover keeps one half without the other. A slow replica fails
+// no call for this: the message waits for the sweep.
 type Route func(fields []string) Call
 
 // Route registers a route under the name that scripts send to.
@@ -44,37 +50,81 @@ func outboxKey(space Space) Key { return space.Shard().Key("outbox") }
 type message struct {
 	from                Space
 	id, version, record string
-	sender              *Reply
 }
 
-func readMessage(from Space, record string, sender *Reply) message {
+func readMessage(from Space, record string) message {
 	id, rest := Cut(record)
 	version, rest := Cut(rest)
-	return message{from: from, id: id, version: version, record: rest, sender: sender}
+	return message{from: from, id: id, version: version, record: rest}
 }
 
 func (db *DB) deliverSent(ctx context.Context, replies []*Reply) error {
 	var messages []message
+	replicated := false // the calls went as one batch
 	for _, reply := range replies {
-		if reply.Replayed && reply.call.Sends && !reply.call.Once.versioned {
-			// The call that did the work may have died before it delivered. What a replayed message
-			// sent is left to the sweep: draining for it could meet that message again, without end.
-			if err := db.drain(ctx, reply.call.Space); err != nil {
+		replicated = replicated || reply.call.Replicated
+		if reply.Replayed && reply.call.Sends {
+			// The call that did the work may have died before it delivered.
+			err := db.drain(ctx, reply.call.Space)
+			if err != nil && (reply.call.Replicated || !errors.Is(err, errHeldBack)) {
 				return err
 			}
 		}
 		for _, record := range reply.sent {
-			messages = append(messages, readMessage(reply.call.Space, record, reply))
+			messages = append(messages, readMessage(reply.call.Space, record))
 		}
 	}
+	if !replicated {
+		messages, _ = db.safeToSend(ctx, messages) // the calls are done, and the sweep sends what is held back
+	}
 	return db.deliver(ctx, messages)
+}
+
+// safeToSend returns the messages that no failover of their sender can take back, or none and errHeldBack.
+func (db *DB) safeToSend(ctx context.Context, messages []message) ([]message, error) {
+	if !db.mastersFailApart() {
+		return messages, nil
+	}
+	read := db.Batch()
+	read.replicated = true
+	waiting := make([]String, len(messages))
+	for i, m := range messages {
+		waiting[i] = read.String("hget", outboxKey(m.from), m.id)
+	}
+	if err := read.Run(ctx); err != nil {
+		return nil, fmt.Errorf("%w: %w", errHeldBack, err)
+	}
+	var safe []message
+	for i, m := range messages {
+		// What is there now may be newer than m. If nothing is, m has been delivered or was lost with its write.
+		if record := waiting[i].Val(); record != "" {
+			safe = append(safe, readMessage(m.from, record))
+		}
+	}
+	return safe, nil
 }
 
 func (db *DB) deliver(ctx context.Context, messages []message) error {
 	if len(messages) == 0 {
 		return nil
 	}
-	apply, tidy := db.Batch(), db.Batch()
+	replicated := db.mastersFailApart()
+	if err := db.apply(ctx, messages, replicated); replicated && errors.Is(err, ErrUnavailable) {
+		return db.apply(ctx, messages, false) // the messages stay until a sweep has the replica's word
+	} else if err != nil {
+		return err
+	}
+	tidy := db.Batch()
+	for _, m := range messages {
+		tidy.Script(Call{Script: deliveredScript, Space: m.from, Keys: []Key{outboxKey(m.from)}, Args: []any{m.id, m.version}})
+	}
+	_ = tidy.Run(ctx) // the work is done, and the sweep clears what this leaves
+	return nil
+}
+
+func (db *DB) apply(ctx context.Context, messages []message, replicated bool) error {
+	batch := db.Batch()
+	batch.replicated = replicated
 	for _, m := range messages {
 		fields := Split(m.record)
 		route, known := db.routes[fields[0]]
@@ -83,43 +133,41 @@ func (db *DB) deliver(ctx context.Context, messages []message) error {
 		}
 		call := route(fields[1:])
 		call.Once = Once{id: m.id, stamp: m.version, keepFor: retryLifetime, versioned: true}
-		reply := apply.Script(call)
-		if m.sender != nil {
-			m.sender.Delivered = append(m.sender.Delivered, reply)
-		}
-		tidy.Script(Call{Script: deliveredScript, Space: m.from, Keys: []Key{outboxKey(m.from)}, Args: []any{m.id, m.version}})
+		batch.Script(call)
 	}
-	if err := apply.Run(ctx); err != nil {
-		return err
-	}
-	_ = tidy.Run(ctx) // the work is done, and the sweep clears what this leaves
-	return nil
+	return batch.Run(ctx)
 }
 
 // SweepOutboxes delivers every message that is still waiting.
 func (db *DB) SweepOutboxes(ctx context.Context) error {
-	batch := db.Batch()
-	sizes := make([]Int, len(db.shards))
-	for i, shard := range db.shards {
-		sizes[i] = batch.Int("hlen", outboxKey(shard))
-	}
-	if err := batch.Run(ctx); err != nil {
-		return err
-	}
-	var err error
-	for i, shard := range db.shards {
-		if sizes[i].Val() > 0 {
-			err = errors.Join(err, db.drain(ctx, shard))
+	return db.EachMaster(ctx, func(shards []Space) error {
+		batch := db.Batch()
+		sizes := make([]Int, len(shards))
+		for i, shard := range shards {
+			sizes[i] = batch.Int("hlen", outboxKey(shard))
 		}
-	}
-	return err
+		if err := batch.Run(ctx); err != nil {
+			return err
+		}
+		var drains []func() error
+		for i, shard := range shards {
+			if sizes[i].Val() > 0 {
+				drains = append(drains, func() error { return db.drain(ctx, shard) })
+			}
+		}
+		return sideBySide(drains) // any of them may be waiting for a master that is down
+	})
 }
 
 func (db *DB) drain(ctx context.Context, from Space) error {
 	return db.ScanHash(ctx, outboxKey(from), func(pairs []string) error {
 		var messages []message
 		for pair := range slices.Chunk(pairs, 2) {
-			messages = append(messages, readMessage(from, pair[1], nil))
+			messages = append(messages, readMessage(from, pair[1]))
+		}
+		messages, err := db.safeToSend(ctx, messages)
+		if err != nil {
+			return err
 		}
 		return db.deliver(ctx, messages)
 	})

@@ -57,8 +57,6 @@ type Reply struct {
 	Values []string
 	// Replayed is set when an earlier call did the work. Values then holds that call's first value only.
 	Replayed bool
-	// Delivered has the replies of the scripts that applied this one's messages.
-	Delivered []*Reply
 
 	call Call
 	cmd  interface {

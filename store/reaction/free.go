@@ -40,22 +40,24 @@ func ClosePost(db *kv.DB, postID string) kv.Call {
 
 // freeClosed frees closed subjects in turns, until none is left. Instances that run it at once share the work.
 func (s *Store) freeClosed(ctx context.Context) error {
-	for {
-		subjects, err := s.closedSubjects(ctx)
-		for _, subject := range subjects {
-			err = errors.Join(err, s.free(ctx, subject))
+	return s.db.EachMaster(ctx, func(shards []kv.Space) error {
+		for {
+			subjects, err := s.closedSubjects(ctx, shards)
+			for _, subject := range subjects {
+				err = errors.Join(err, s.free(ctx, subject))
+			}
+			if err != nil || len(subjects) == 0 {
+				return err
+			}
 		}
-		if err != nil || len(subjects) == 0 {
-			return err
-		}
-	}
+	})
 }
 
 // closedSubjects returns one subject to free from each shard that has any.
-func (s *Store) closedSubjects(ctx context.Context) ([]Subject, error) {
+func (s *Store) closedSubjects(ctx context.Context, shards []kv.Space) ([]Subject, error) {
 	batch := s.db.Batch()
 	var reads []kv.String
-	for shard := range s.db.Shards() {
+	for _, shard := range shards {
 		reads = append(reads, batch.String("srandmember", freeingKey(shard)))
 	}
 	if err := batch.Run(ctx); err != nil {
