@@ -12,7 +12,8 @@ func (d *Deployment) Failover(t testing.TB, master *Node) *Node {
 	t.Helper()
 	replica := d.AwaitReplica(t, master)
 	if d.kind == cluster {
-		must(t, replica.Client.ClusterFailover(t.Context()).Err())
+		// It refuses while it has the master down as failed, which outlasts an earlier fault.
+		must(t, await("the replica to begin the failover", func(ctx context.Context) error { return replica.Client.ClusterFailover(ctx).Err() }))
 	} else {
 		must(t, await("a sentinel to begin the failover", func(ctx context.Context) error {
 			return responsive(d.Sentinels)[0].Client.Do(ctx, "sentinel", "failover", masterName).Err()

@@ -1,0 +1,111 @@
+//go:build linux || darwin
+
+package faulttest
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/tidwall/gjson"
+)
+
+// A decider is a workload with results that people act on, which no failover may take back.
+type decider interface {
+	workload
+	// aboutToDecide reports whether the next step is such a result.
+	aboutToDecide() bool
+}
+
+var players = numbered("player", 3)
+
+// rounds are lotteries or red packets, of which the newest is being played.
+type rounds struct {
+	ledger
+	ids []string
+	// steps counts those taken in the newest round.
+	steps int
+}
+
+func (w *rounds) begin(id string) {
+	w.ids = keepRecent(w.ids, id, func(old string) { w.forget(old + " ") })
+}
+
+func (w *rounds) newest() string { return w.ids[len(w.ids)-1] }
+
+// lotteries creates a lottery, enters each player, and draws.
+type lotteries struct{ rounds }
+
+const outcome = "seed winners { user { id } }"
+
+func (w *lotteries) aboutToDecide() bool { return w.steps > len(players) }
+
+func (w *lotteries) step(a api, _ *rand.Rand) {
+	switch {
+	case w.steps == 0:
+		input := object{"title": "Raffle", "prizes": object{"name": "Teapot", "count": 2}, "idempotencyKey": a.key()}
+		w.begin(a.as("host").mutate("createLottery CreateLotteryInput", input, "lottery { id }").Get("lottery.id").String())
+	case w.aboutToDecide():
+		drawn := a.as("host").mutate("drawLottery DrawLotteryInput", object{"lotteryId": w.newest()}, "lottery { "+outcome+" }")
+		w.setForGood(w.newest()+" drew", drawOf(drawn.Get("lottery")))
+	default:
+		player := players[w.steps-1]
+		a.as(player).mutate("enterLottery EnterLotteryInput", object{"lotteryId": w.newest()}, "")
+		w.set(w.newest()+" has "+player, "1")
+	}
+	w.steps = (w.steps + 1) % (len(players) + 2)
+}
+
+func drawOf(lottery gjson.Result) string {
+	return lottery.Get("winners.#.user.id").Raw + " from " + lottery.Get("seed").String()
+}
+
+func (w *lotteries) views() []view {
+	return []view{func(a api) facts {
+		f := facts{}
+		each(a, w.ids, `lottery(id: %s) { status entrants { nodes { id } } `+outcome+` }`, func(id string, lottery gjson.Result) {
+			for _, player := range lottery.Get("entrants.nodes.#.id").Array() {
+				f.count(id + " has " + player.String())
+			}
+			if lottery.Get("status").String() != "OPEN" {
+				f[id+" drew"] = drawOf(lottery)
+			}
+		})
+		return f
+	}}
+}
+
+// packets sends a red packet with a share to spare, which a claim that was applied twice would take.
+type packets struct{ rounds }
+
+const packetCents = 1000
+
+func (w *packets) aboutToDecide() bool { return w.steps > 0 }
+
+func (w *packets) step(a api, _ *rand.Rand) {
+	if w.aboutToDecide() {
+		player := players[w.steps-1]
+		claimed := a.as(player).mutate("claimRedPacket ClaimRedPacketInput", object{"id": w.newest()}, "claim { amount { amount } }")
+		w.setForGood(w.newest()+" gave "+player, claimed.Get("claim.amount.amount").String())
+	} else {
+		input := object{"userId": "sender", "total": fmt.Sprint(packetCents / 100), "shares": len(players) + 1, "idempotencyKey": a.key()}
+		w.begin(a.mutate("sendRedPacket SendRedPacketInput", input, "redPacket { id }").Get("redPacket.id").String())
+	}
+	w.steps = (w.steps + 1) % (len(players) + 1)
+}
+
+func (w *packets) views() []view {
+	return []view{func(a api) facts {
+		f := facts{}
+		each(a, w.ids, `redPacket(id: %s) { remaining { amount } claims { user { id } amount { amount } } }`, func(id string, packet gjson.Result) {
+			sum := packet.Get("remaining.amount").Float()
+			for _, claim := range packet.Get("claims").Array() {
+				f[id+" gave "+claim.Get("user.id").String()] += claim.Get("amount.amount").String()
+				sum += claim.Get("amount.amount").Float()
+			}
+			if cents := int(sum*100 + 0.5); cents != packetCents {
+				f[id+" adds up to"] = fmt.Sprint(cents)
+			}
+		})
+		return f
+	}}
+}
