@@ -83,7 +83,7 @@ func TestAWindowThatLostTrackIsReadAgainInTime(t *testing.T) {
 	expect(1, 1)
 	record(t, s, hitsOn(0, 1), "")
 	batch := s.DB.Batch()
-	batch.Any("ltrim", s.DB.Space("hotlist", "l").Key("journal"), -1, -1)
+	batch.String("ltrim", s.DB.Space("hotlist", "l").Key("journal"), -1, -1)
 	storetest.Must(t, batch.Run(t.Context()))
 	shop.Clock.Advance(time.Second)
 	expect(2, 1)
