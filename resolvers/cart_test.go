@@ -202,10 +202,10 @@ func TestAGuestsCartLastsThirtyIdleDays(t *testing.T) {
 	addLines(g.Guest(guestSecret), line("A", 1)).OK()
 	addLines(g.User("u1"), line("A", 1)).OK()
 	for _, step := range []struct {
-		idleDays time.Duration
-		want     string
-	}{{29, `1`}, {29, `1`}, {31, `0`}} {
-		g.Clock.Advance(step.idleDays * 24 * time.Hour)
+		idle time.Duration
+		want string
+	}{{29 * aDay, `1`}, {29 * aDay, `1`}, {31 * aDay, `0`}} {
+		g.Clock.Advance(step.idle)
 		g.Guest(guestSecret).Do(`{ viewer { cart { lineCount } } }`).Has("viewer.cart.lineCount", step.want)
 	}
 	g.User("u1").Do(`{ viewer { cart { lineCount } } }`).Has("viewer.cart.lineCount", `1`)

@@ -203,7 +203,7 @@ func TestLotteryIsCreatedOncePerKey(t *testing.T) {
 	lotteryRead(g.Anonymous(), ids[0]).Has("lottery.prizes", `[{"name":"p","count":1,"product":{"sku":"A"}}]`)
 
 	g.Clock.Advance(2 * time.Hour)
-	if ids = append(ids, lotteryOpen(g, input)); len(slices.Compact(slices.Clone(ids))) != 1 {
+	if ids = slices.Concat(ids, []string{lotteryOpen(g, input)}); len(slices.Compact(slices.Clone(ids))) != 1 {
 		t.Errorf("one key made the lotteries %v", ids)
 	}
 	g.User("host").Mutate("createLottery", lotteryInput(object{"idempotencyKey": "k"}), "").Refused(check.Conflict, "input.idempotencyKey")

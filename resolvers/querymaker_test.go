@@ -130,10 +130,10 @@ func (m *queryMaker) value(name string, t *ast.Type) string {
 	if t.Elem != nil {
 		return "[" + m.value(strings.TrimSuffix(name, "s"), t.Elem) + ", " + m.value(strings.TrimSuffix(name, "s"), t.Elem) + "]"
 	}
-	switch definition := apptest.Schema.Types[t.NamedType]; {
-	case definition.Kind == ast.Enum:
+	switch definition := apptest.Schema.Types[t.NamedType]; definition.Kind {
+	case ast.Enum:
 		return pick(m, definition.EnumValues).Name
-	case definition.Kind == ast.InputObject:
+	case ast.InputObject:
 		var parts []string
 		for _, field := range definition.Fields {
 			if field.Type.NonNull && field.DefaultValue == nil {
@@ -141,7 +141,12 @@ func (m *queryMaker) value(name string, t *ast.Type) string {
 			}
 		}
 		return "{" + strings.Join(parts, ", ") + "}"
+	default:
+		return m.scalar(name, t)
 	}
+}
+
+func (m *queryMaker) scalar(name string, t *ast.Type) string {
 	switch t.NamedType {
 	case "Int", "Float":
 		return strconv.Itoa(m.IntN(4))

@@ -90,10 +90,11 @@ func screenFragments() string {
 	const parts = "ABCDEFGH"
 	text := `fragment Section# on User { id cart { lines { product { ...Card# } } } purchaseHistory(supplierId: "s", first: 100) { edges { node { product { ...Card# } } } } }`
 	text += "fragment Card# on Product { __typename ...Part#" + strings.Join(strings.Split(parts, ""), " ...Part#") + " }"
+	var leaves strings.Builder
 	for _, part := range parts {
-		text += "fragment Part#" + string(part) + " on Product { __typename id title price { __typename amount currencyCode } }"
+		leaves.WriteString("fragment Part#" + string(part) + " on Product { __typename id title price { __typename amount currencyCode } }")
 	}
-	return times(30, text)
+	return times(30, text+leaves.String())
 }
 
 func TestMutationsStopAtTheBudgetAndSayHowFarTheyGot(t *testing.T) {

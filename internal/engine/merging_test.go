@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/vektah/gqlparser/v2"
@@ -20,22 +21,22 @@ func TestMergingAgreesWithGqlparser(t *testing.T) {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	var selections func(depth int, on string) string
 	selections = func(depth int, on string) string {
-		text := "{"
+		var parts []string
 		for range 1 + random.IntN(2) {
 			switch kind := random.IntN(5); {
 			case depth == 0 || kind == 0:
-				text += pick(" a: ", " b: ", " ") + pick("n", "n", "m", "s", "f(in: {x: 1, y: 2})", "f(in: {y: 2, x: 1})", "f(in: {x: 2})")
+				parts = append(parts, pick(" a: ", " b: ", " ")+pick("n", "n", "m", "s", "f(in: {x: 1, y: 2})", "f(in: {y: 2, x: 1})", "f(in: {x: 2})"))
 			case kind <= 2:
-				text += " c: " + pick("next", "next", "next", "next", "other", "all") + selections(depth-1, "Node")
+				parts = append(parts, " c: "+pick("next", "next", "next", "next", "other", "all")+selections(depth-1, "Node"))
 			default:
 				narrower := on
 				if on == "Node" {
 					narrower = pick("A", "B", "Node")
 				}
-				text += " ... on " + narrower + selections(depth-1, narrower)
+				parts = append(parts, " ... on "+narrower+selections(depth-1, narrower))
 			}
 		}
-		return text + "}"
+		return "{" + strings.Join(parts, "") + "}"
 	}
 
 	outcomes := map[bool]int{}

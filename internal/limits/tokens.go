@@ -25,7 +25,7 @@ func Scan(source *ast.Source) (tokens int, _ *gqlerror.Error) {
 			if replaced && hasLoneSurrogate(source.Input) {
 				return tokens, coded.Errorf(coded.ParseFailed, `a string has a \u escape that is half of a surrogate pair`)
 			}
-			return tokens, nil //nolint:nilerr // the parser reports it, with its place
+			return tokens, nil // the parser reports it, with its place
 		}
 		switch token.Kind {
 		case lexer.ParenL:

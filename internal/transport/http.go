@@ -99,7 +99,7 @@ func send(w http.ResponseWriter, r *http.Request, status int, answer []byte) {
 
 func write(w http.ResponseWriter, status int, answer []byte) {
 	w.WriteHeader(status)
-	_, _ = w.Write(answer) // a client that has left needs no telling
+	_, _ = w.Write(answer) //nolint:gosec // it is typed as JSON; and a client that has left needs no telling
 }
 
 func acceptsGraphQLJSON(r *http.Request) bool {

@@ -46,9 +46,7 @@ func (s Shop) keys(ctx context.Context) iter.Seq2[[]string, error] {
 			var keys []string
 			for _, master := range masters {
 				scan := master.Scan(ctx, 0, escapeGlob(s.Prefix)+"{"+tags+"*", scanStep).Iterator()
-				for scan.Next(ctx) {
-					keys = append(keys, scan.Val())
-				}
+				keys = slices.AppendSeq(keys, scan.Vals(ctx))
 				err = errors.Join(err, scan.Err())
 			}
 			slices.Sort(keys)

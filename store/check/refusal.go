@@ -34,7 +34,7 @@ type Refusal struct {
 }
 
 // Refusals is the error that a refused call returns. It is never empty.
-type Refusals []Refusal
+type Refusals []Refusal //nolint:errname // it is what the API calls userErrors, and no fault
 
 func (r Refusals) Error() string {
 	messages := make([]string, len(r))
