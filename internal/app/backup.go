@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/souk-gateway/souk/internal/auth"
-	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/transport"
 )
 
 // backup streams the whole shop to a service.
@@ -13,7 +13,8 @@ func (a *App) backup(authenticator *auth.Authenticator) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		caller, err := authenticator.Identify(r.Context(), r.Header.Get("Authorization"), "")
 		if err != nil {
-			http.Error(w, coded.Present(err).Message, http.StatusUnauthorized)
+			presented, status := transport.Unidentified(err)
+			http.Error(w, presented.Message, status)
 			return
 		}
 		if caller.Kind != auth.Service {

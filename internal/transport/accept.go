@@ -53,10 +53,7 @@ func (h *Handler) Accept(ctx context.Context, w http.ResponseWriter, r *http.Req
 	ctx = limits.WithAddress(ctx, h.Proxies.ClientAddress(r))
 	caller, unknown := h.Authenticator.Identify(ctx, first(r.Header, "Authorization"), first(r.Header, GuestHeader))
 	if unknown != nil {
-		err, status := coded.Present(unknown), http.StatusUnauthorized
-		if coded.Of(err) != coded.Unauthenticated { // the token may be good, so the client must not sign out
-			status = http.StatusServiceUnavailable
-		}
+		err, status := Unidentified(unknown)
 		return ctx, engine.Operation{}, h.reject(ctx, engine.Request{}, status, err)
 	}
 	ctx = auth.WithCaller(ctx, caller)
@@ -77,6 +74,15 @@ func (h *Handler) Accept(ctx context.Context, w http.ResponseWriter, r *http.Req
 		return ctx, operation, &Refusal{Status: http.StatusMethodNotAllowed, Errors: gqlerror.List{badRequest("a mutation must be sent by POST")}}
 	}
 	return ctx, operation, nil
+}
+
+// Unidentified returns the error and status for a caller whom the authenticator did not accept.
+func Unidentified(cause error) (*gqlerror.Error, int) {
+	err := coded.Present(cause)
+	if coded.Of(err) != coded.Unauthenticated { // the token may be good, so the client must not sign out
+		return err, http.StatusServiceUnavailable
+	}
+	return err, http.StatusUnauthorized
 }
 
 func (h *Handler) reject(ctx context.Context, request engine.Request, status int, err *gqlerror.Error) *Refusal {

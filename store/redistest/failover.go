@@ -2,7 +2,10 @@ package redistest
 
 import (
 	"context"
+	"errors"
+	"strings"
 	"testing"
+	"time"
 )
 
 // Failover asks Sentinel or Cluster to promote master's replica while master keeps running, and
@@ -12,8 +15,20 @@ func (d *Deployment) Failover(t testing.TB, master *Node) *Node {
 	t.Helper()
 	replica := d.AwaitReplica(t, master)
 	if d.kind == cluster {
-		// It refuses while it has the master down as failed, which outlasts an earlier fault.
-		must(t, await("the replica to begin the failover", func(ctx context.Context) error { return replica.Client.ClusterFailover(ctx).Err() }))
+		// It refuses while it has the master down as failed, and gives an attempt up after five seconds.
+		var asked time.Time
+		must(t, await("the replica to take over", func(ctx context.Context) error {
+			if strings.Contains(replica.Client.Info(ctx, "replication").Val(), "role:master") {
+				return nil
+			}
+			if time.Since(asked) > 6*time.Second {
+				if err := replica.Client.ClusterFailover(ctx).Err(); err != nil {
+					return err
+				}
+				asked = time.Now()
+			}
+			return errors.New("it is still a replica")
+		}))
 	} else {
 		must(t, await("a sentinel to begin the failover", func(ctx context.Context) error {
 			return responsive(d.Sentinels)[0].Client.Do(ctx, "sentinel", "failover", masterName).Err()
