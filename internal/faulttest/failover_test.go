@@ -35,7 +35,7 @@ var lossyFailover = fault{name: "master killed, replica behind", mayLose: true, 
 	var halves sync.WaitGroup
 	halves.Go(func() { following.toggle(s.api, near, far) })
 	halves.Go(func() { following.toggle(s.api, far, near) })
-	s.suffer(4)
+	s.suffer(4) // the draw and the claim fail, and are sent again
 
 	master.Kill()
 	replica.Thaw(s.t)
