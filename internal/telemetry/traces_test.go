@@ -154,11 +154,12 @@ func TestSpansAreSentAsTheVariablesSayAndTriedAgain(t *testing.T) {
 	var calls atomic.Int64
 	endpoint := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := gzip.NewReader(r.Body)
-		if err != nil || r.URL.Path != "/own" || r.Header.Get("Authorization") != "Basic a+b=" || r.Header.Get("Tenant") != "7" {
+		switch {
+		case err != nil || r.URL.Path != "/own" || r.Header.Get("Authorization") != "Basic a+b=" || r.Header.Get("Tenant") != "7":
 			t.Errorf("got %s with %v: %v", r.URL, r.Header, err)
-		} else if calls.Add(1) == 1 {
+		case calls.Add(1) == 1:
 			w.WriteHeader(http.StatusServiceUnavailable)
-		} else {
+		default:
 			_, _ = io.Copy(&received, body)
 		}
 	}))
