@@ -41,6 +41,7 @@ func Start(tb testing.TB, adjust ...func(*app.Config)) *Gateway {
 // Another starts one more instance on the same shop and clock, with empty caches.
 func (g *Gateway) Another(adjust ...func(*app.Config)) *Gateway {
 	g.tb.Helper()
+	storetest.AwaitNotices(g.tb, g.Config.Store.Backend)
 	another := *g
 	for _, f := range adjust {
 		f(&another.Config)

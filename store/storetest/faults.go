@@ -2,11 +2,14 @@ package storetest
 
 import (
 	"context"
+	"crypto/rand"
 	"net"
+	"testing"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/connect"
 	"github.com/souk-gateway/souk/store/redistest"
 )
 
@@ -34,4 +37,28 @@ func Through(faults *redistest.Faults, backend store.Backend) store.Backend {
 			},
 		})
 	})
+}
+
+// AwaitNotices returns once every notice so far has reached every node. On Cluster one could otherwise
+// still be on its way when a new instance subscribes, and drop what that has just cached.
+func AwaitNotices(tb testing.TB, backend store.Backend) {
+	tb.Helper()
+	if remote, ok := backend.(store.Redis); !ok || redistest.Backend() != "cluster" || remote.URL != redistest.SharedURL(tb) {
+		return
+	}
+	ctx, client, channel := context.Background(), dial(tb, backend), rand.Text()
+	defer client.Close()
+	masters, err := connect.Masters(ctx, client)
+	Must(tb, err)
+	for _, to := range masters {
+		inbox := to.Subscribe(ctx, channel)
+		_, err := inbox.Receive(ctx)
+		Must(tb, err)
+		for _, from := range masters {
+			Must(tb, from.Publish(ctx, channel, "").Err())
+			_, err := inbox.ReceiveTimeout(ctx, patience)
+			Must(tb, err)
+		}
+		Must(tb, inbox.Close())
+	}
 }
