@@ -148,3 +148,19 @@ func TestAllSuppliersPagesTakeThreeRoundTrips(t *testing.T) {
 		t.Errorf("took %d round trips, want 3: suppliers, pages, products", got)
 	}
 }
+
+func TestWhatAUserMayForgetIsBounded(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	skus, _ := numberedSKUs(1000)
+	forget := func(supplier int, skus ...string) apptest.Answer {
+		return g.User("u1").Mutate("forgetPurchases", object{"supplierId": supplier, "skus": skus}, "")
+	}
+	for supplier := range 20 {
+		forget(supplier, skus...).OK()
+	}
+	forget(0, skus[0], "one more").Refused(check.LimitExceeded, "input.skus", "20000")
+	forget(0, skus[0]).OK()
+	g.Clock.Advance(31 * aDay)
+	forget(0, "one more").OK()
+}

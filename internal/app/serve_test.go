@@ -61,7 +61,9 @@ func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
 			a.systems.telemetry = telemetry.New(a.config.Store.Logger, nil)
 			a.routes.HandleFunc("/echo", func(w http.ResponseWriter, r *http.Request) { _, _ = io.Copy(w, r.Body) })
 			listener := make(pipeListener)
-			go func() { _ = a.Serve(t.Context(), listener) }()
+			served := make(chan error, 1)
+			go func() { served <- a.Serve(t.Context(), listener) }()
+			t.Cleanup(func() { <-served }) // the bubble's clock stops when the test ends, and a drain needs it
 
 			client, server := net.Pipe()
 			open, closed := context.WithTimeout(t.Context(), time.Hour)

@@ -1,6 +1,17 @@
 -- Takes SKUs off a history, and remembers to ignore what was paid for them until now.
 -- KEYS: suppliers, forgotten, purchases, index. ARGV: supplier ID, then SKUs as list IDs.
+-- Refuses with 'full' what would take the user past maxForgotten.
 local supplier, purchases, index = ARGV[1], KEYS[3], KEYS[4]
+local maxForgotten = 20000
+
+local room = maxForgotten - redis.call('ZCOUNT', forgotten, now - window, '+inf')
+if room < #ARGV - 1 then
+  for i = 2, #ARGV do
+    if not redis.call('ZSCORE', forgotten, join(supplier, ARGV[i])) then room = room - 1 end
+  end
+  if room < 0 then return { 'full', maxForgotten } end
+end
+
 for i = 2, #ARGV do
   local entry = list.remove(purchases, index, ARGV[i])
   -- The order service's clock may be ahead of ours.

@@ -133,9 +133,12 @@ func (s *Store) Forget(ctx context.Context, h Ref, skus []string) error {
 		args = append(args, kv.ListID(sku))
 	}
 	owner := s.db.User(h.UserID)
-	_, err := s.db.Run(ctx, kv.Call{
+	reply, err := s.db.Run(ctx, kv.Call{
 		Script: forgetScript, Space: owner, Args: args, Once: kv.Unique(),
 		Keys: []kv.Key{suppliersKey(owner), forgottenKey(owner), purchasesKey(owner, h.SupplierID), indexKey(owner, h.SupplierID)},
 	})
+	if err == nil && reply.Status == "full" {
+		return check.Refuse(check.LimitExceeded, check.At("skus"), "do not fit: a user can forget at most %d SKUs in 30 days", reply.Int(0))
+	}
 	return err
 }
