@@ -64,17 +64,19 @@ func (d *Deployment) startCluster() error {
 
 // clusterNames returns nil if every node is serving and knows that master owns slots.
 func (d *Deployment) clusterNames(ctx context.Context, master *Node) error {
-	return d.clusterSees(ctx, master, func(flags string, slots []string) bool {
+	return d.clusterSees(ctx, master, func(flags, _ string, slots []string) bool {
 		return strings.HasSuffix(flags, "master") && len(slots) > 0
 	})
 }
 
-// clusterReady returns nil if every node knows replica as a healthy replica, and so would vote for it.
+// clusterReady returns nil if every node knows replica as a healthy replica, and whose, and so would vote for it.
 func (d *Deployment) clusterReady(ctx context.Context, replica *Node) error {
-	return d.clusterSees(ctx, replica, func(flags string, _ []string) bool { return strings.HasSuffix(flags, "slave") })
+	return d.clusterSees(ctx, replica, func(flags, masterID string, _ []string) bool {
+		return strings.HasSuffix(flags, "slave") && masterID != "-"
+	})
 }
 
-func (d *Deployment) clusterSees(ctx context.Context, subject *Node, accept func(flags string, slots []string) bool) error {
+func (d *Deployment) clusterSees(ctx context.Context, subject *Node, accept func(flags, masterID string, slots []string) bool) error {
 	for _, n := range responsive(d.Nodes) {
 		pipe := n.Client.Pipeline()
 		info, nodes := pipe.ClusterInfo(ctx), pipe.ClusterNodes(ctx)
@@ -84,7 +86,7 @@ func (d *Deployment) clusterSees(ctx context.Context, subject *Node, accept func
 		accepted := slices.ContainsFunc(strings.Split(nodes.Val(), "\n"), func(line string) bool {
 			// id address flags master ping pong epoch link slot...
 			f := strings.Fields(line)
-			return len(f) >= 8 && strings.HasPrefix(f[1], subject.Addr+"@") && accept(f[2], f[8:])
+			return len(f) >= 8 && strings.HasPrefix(f[1], subject.Addr+"@") && accept(f[2], f[3], f[8:])
 		})
 		if !accepted || !strings.Contains(info.Val(), "cluster_state:ok") {
 			return fmt.Errorf("%s sees\n%s%s", n.Addr, nodes.Val(), info.Val())
