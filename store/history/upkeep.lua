@@ -2,8 +2,11 @@
 local suppliers, forgotten = KEYS[1], KEYS[2]
 local window, maxEntries = 30 * 86400000, '1000'
 
--- Lets a key go when a purchase made at the given time leaves the window.
-local function expireWith(key, paidAt) redis.call('PEXPIRE', key, paidAt + window - now + 1) end
+-- Keys outlast the window a little, so that it is the reader's clock that decides what is in it.
+local keepFor = window + 60000
+
+-- Lets a key go once a purchase made at the given time has left the window.
+local function expireWith(key, paidAt) redis.call('PEXPIRE', key, paidAt + keepFor - now) end
 
 -- Trims one history by age, and by size if it has grown.
 local function trim(purchases, index, grown)
@@ -22,7 +25,7 @@ local function place(supplier, purchases, index, paidAt)
 end
 
 local function settleSuppliers()
-  redis.call('ZREMRANGEBYSCORE', suppliers, window - now + 1, '+inf')
+  redis.call('ZREMRANGEBYSCORE', suppliers, keepFor - now + 1, '+inf')
   local latest = redis.call('ZRANGE', suppliers, '0', '0', 'WITHSCORES')[2]
   if latest then expireWith(suppliers, -number(latest)) end
 end
