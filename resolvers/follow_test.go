@@ -196,12 +196,12 @@ func TestErasingFollowsLeavesNoTrace(t *testing.T) {
 	g.User("stranger").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
 
 	crashing := followCrashing(t, g, ":followers")
-	if err := crashing.Store.Follows.Erase(t.Context(), gone); err == nil {
+	if err := crashing.Store.Erasures.Erase(t.Context(), gone); err == nil {
 		t.Fatal("the first erasure was to be cut short")
 	}
 	crashing.User("late").Mutate("follow", object{"targetId": gone}, "").Fails(coded.Unavailable)
 	for range 2 {
-		if err := g.Store.Follows.Erase(t.Context(), gone); err != nil {
+		if err := g.Store.Erasures.Erase(t.Context(), gone); err != nil {
 			t.Fatal(err)
 		}
 		if traces := storetest.Traces(t, g.Config.Store, gone); len(traces) > 0 {

@@ -70,15 +70,16 @@ func TestLotteryEraseLeavesAVerifiableDraw(t *testing.T) {
 	g.RunChores()
 	// This entry has not reached the user's own slot, and the first attempt to erase stops halfway.
 	lotteryEnter(instanceDyingBefore(t, g, ":user:"+gone).User(gone), open).Fails(coded.Unavailable)
-	if err := instanceDyingBefore(t, g, hosted).Store.Lotteries.Erase(t.Context(), gone); err == nil {
+	if err := instanceDyingBefore(t, g, hosted).Store.Erasures.Erase(t.Context(), gone); err == nil {
 		t.Error("the dying instance finished")
 	}
 	for range 2 {
-		if err := g.Store.Lotteries.Erase(t.Context(), gone); err != nil {
+		if err := g.Store.Erasures.Erase(t.Context(), gone); err != nil {
 			t.Fatal(err)
 		}
 	}
 
+	g.Clock.Advance(time.Second) // past the tokens that erasing has revoked
 	after := lotteryRead(g.User(gone), drawn).Has("lottery.winners.#.entryId", before.Get("lottery.winners.#.entryId").Raw).
 		Has(`lottery.winners.#(user.id%"erased:*")#|#`, `1`).Has("lottery.viewerPrize", `null`).Has("lottery.viewerHasEntered", `false`)
 	lotteryVerify(t, after)

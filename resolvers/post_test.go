@@ -110,7 +110,7 @@ func TestErasingPostsLeavesNoTrace(t *testing.T) {
 		id = feedPublish(g.User(gone), "goes")
 	}
 	for range 2 {
-		if err := g.Store.Feeds.Erase(t.Context(), gone); err != nil {
+		if err := g.Store.Erasures.Erase(t.Context(), gone); err != nil {
 			t.Fatal(err)
 		}
 		if traces := storetest.Traces(t, g.Config.Store, gone); len(traces) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/souk-gateway/souk/internal/app"
 	"github.com/souk-gateway/souk/internal/apptest"
@@ -134,12 +135,13 @@ func TestErasingReactionsLeavesNoTraceAcrossCrashes(t *testing.T) {
 	commentAdd(g.User("stayer"), onProduct, "Answer", object{"replyToId": commentID(commentAdd(leaver, onProduct, "Question"))}).OK()
 	likeChange(g.User("stayer"), "like", onProduct).OK()
 
-	if err := reactionsCrashing(t, g, "product:sku-99").Store.Reactions.Erase(t.Context(), "the-leaver"); err == nil {
+	if err := reactionsCrashing(t, g, "product:sku-99").Store.Erasures.Erase(t.Context(), "the-leaver"); err == nil {
 		t.Fatal("the instance did not die halfway")
 	}
+	g.Clock.Advance(time.Second) // past the tokens that erasing has revoked
 	likeChange(reactionsCrashing(t, g, ":user:the-leaver:").User("the-leaver"), "like", onProduct).Fails(coded.Unavailable)
 	for range 2 {
-		if err := g.Store.Reactions.Erase(t.Context(), "the-leaver"); err != nil {
+		if err := g.Store.Erasures.Erase(t.Context(), "the-leaver"); err != nil {
 			t.Fatal(err)
 		}
 		reactionsWantNoTrace(t, g, "the-leaver")

@@ -216,7 +216,7 @@ func TestRedPacketEraseKeepsTheAmounts(t *testing.T) {
 	packetClaim(g.User("a"), claimed).OK()
 	packetClaim(instanceDyingBefore(t, g, ":user:"+gone).User(gone), claimed).Fails(coded.Unavailable)
 	for range 2 {
-		storetest.Must(t, g.Store.RedPackets.Erase(t.Context(), gone))
+		storetest.Must(t, g.Store.Erasures.Erase(t.Context(), gone))
 	}
 
 	sender := packetRead(g, sent).Get("redPacket.sender.id").String()
@@ -225,6 +225,7 @@ func TestRedPacketEraseKeepsTheAmounts(t *testing.T) {
 	if !strings.HasPrefix(pseudonym.String(), "erased:") || !strings.HasPrefix(sender, "erased:") || sender == pseudonym.String() {
 		t.Errorf("the claimant is %s, and the sender %s", pseudonym, sender)
 	}
+	g.Clock.Advance(time.Second) // past the tokens that erasing has revoked
 	packetClaim(g.User(gone), claimed).OK().Has("claim.user.id", pseudonym.Raw)
 	packetRead(g, claimed).Has("redPacket.remaining.amount", `"1.00"`)
 	if keys := storetest.Traces(t, g.Config.Store, gone); len(keys) > 0 {

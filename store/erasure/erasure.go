@@ -16,6 +16,7 @@ const (
 )
 
 // A Step does one capability's part. It can be repeated, and goes on from wherever it was stopped.
+// The Store sweeps the outboxes before the steps that erase, and drops the user's operation records after them.
 type Step func(ctx context.Context, userID string) error
 
 // Store runs erasures.

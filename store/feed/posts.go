@@ -163,14 +163,11 @@ func (s *Store) delete(ctx context.Context, authorID string, ids []string) error
 	return err
 }
 
-// Erase deletes all of a user's posts, oldest first, and the record of having published them. It can be repeated and resumed.
+// Erase deletes all of a user's posts, oldest first. It can be repeated and resumed.
 func (s *Store) Erase(ctx context.Context, userID string) error {
 	author := s.db.User(userID)
 	for {
 		batch := s.db.Batch()
-		for _, key := range kv.OperationKeys(author) {
-			batch.Int("unlink", key)
-		}
 		oldest := batch.Strings("zrange", postsKey(author), -eraseStep, -1)
 		if err := batch.Run(ctx); err != nil || len(oldest.Val()) == 0 {
 			return err

@@ -11,10 +11,6 @@ const eraseStep = 100
 
 // Erase ends every follow by or of a user, and drops the read marks. It can be repeated and resumed.
 func (s *Store) Erase(ctx context.Context, userID string) error {
-	// A follow that is still in an outbox is not among the followers yet.
-	if err := s.db.SweepOutboxes(ctx); err != nil {
-		return err
-	}
 	owner := s.db.User(userID)
 	for {
 		read := s.db.Batch()

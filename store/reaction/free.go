@@ -85,10 +85,6 @@ func (s *Store) free(ctx context.Context, subject Subject) error {
 
 // Erase takes back all of a user's likes and deletes their comments. It can be repeated, and so resumed.
 func (s *Store) Erase(ctx context.Context, userID string) error {
-	// What a crash kept out of the user's index is still in some outbox.
-	if err := s.db.SweepOutboxes(ctx); err != nil {
-		return err
-	}
 	for owner := s.db.User(userID); ; {
 		read := s.db.Batch()
 		liked := read.Strings("zrange", likedKey(owner), 0, step-1)

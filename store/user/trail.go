@@ -90,18 +90,10 @@ func (t Trail[T]) Pages(ctx context.Context, userIDs []string, first int, after 
 }
 
 // Erase makes each thing on a user's trail forget the user, and only then drops it from the trail, so it can be resumed.
-// It also drops the user's operation records, which name the things.
 func (t Trail[T]) Erase(ctx context.Context, userID string, forget func(id string) kv.Call) error {
-	// After a crash, a thing may name the user while its note is still on the way.
-	if err := t.db.SweepOutboxes(ctx); err != nil {
-		return err
-	}
 	for {
 		batch := t.db.Batch()
 		read := batch.Strings("zrange", t.key(userID), 0, kv.MaxPage-1)
-		for _, key := range kv.OperationKeys(t.db.User(userID)) {
-			batch.Int("unlink", key)
-		}
 		if err := batch.Run(ctx); err != nil || len(read.Val()) == 0 {
 			return err
 		}
