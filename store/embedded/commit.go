@@ -18,10 +18,9 @@ type batch struct {
 
 // A change says which part of a key may differ from the disk.
 type change struct {
-	written bool                // false if the key only expired, which its deadline on disk already says
-	whole   bool                // any part may differ
-	members map[string]struct{} // otherwise, only these and the deadline
-	shift   int                 // how far a list has grown at its head
+	written bool     // false if the key only expired, which its deadline on disk already says
+	whole   bool     // any part may differ
+	members []string // otherwise, only their rows and the deadline
 }
 
 func newBatch() *batch {
@@ -55,16 +54,11 @@ func (b *batch) finish(err error) {
 	close(b.done)
 }
 
-func (c *change) add(members []string) {
-	if c.whole {
-		return
-	}
-	if c.members == nil {
-		c.members = make(map[string]struct{}, len(members))
-	}
-	for _, member := range members {
-		c.members[member] = struct{}{}
-	}
+func (c *change) note(members ...string) { c.members = append(c.members, members...) }
+
+func (c *change) merge(later change) {
+	c.whole = c.whole || later.whole
+	c.note(later.members...)
 }
 
 // commitUntilClosed commits when a client starts to wait for a reply. A client sends its whole pipeline before
@@ -91,11 +85,7 @@ func (s *Store) commitUntilClosed() error {
 
 // commit saves the open batch, while commands go on into the next. The outcome is left in the batch.
 func (s *Store) commit() {
-	images, err := s.engine.seal()
-	if err == nil {
-		err = s.disk.write(images)
-	}
-	if err != nil {
+	if err := s.disk.write(s.engine.seal()); err != nil {
 		s.engine.rollBack(fmt.Errorf("the embedded store could not save: %w", err), s.disk)
 		return
 	}
@@ -103,19 +93,15 @@ func (s *Store) commit() {
 }
 
 // seal starts a new batch and returns what the old one must write.
-func (e *engine) seal() ([]image, error) {
+func (e *engine) seal() []image {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.saving, e.open = e.open, newBatch()
 	images := make([]image, 0, len(e.saving.changes))
 	for key, change := range e.saving.changes {
-		image, err := e.capture(key, change)
-		if err != nil {
-			return nil, err
-		}
-		images = append(images, image)
+		images = append(images, e.capture(key, change))
 	}
-	return images, nil
+	return images
 }
 
 func (e *engine) acknowledge() {
