@@ -60,6 +60,16 @@ func Cluster(t testing.TB, options ...Option) *Deployment {
 	return startFor(t, cluster, options)
 }
 
+// Start starts a back end (redis, sentinel or cluster) that no busy machine makes fail over. The caller stops it.
+func Start(backend string) (*Deployment, error) {
+	switch k := kind(backend); k {
+	case standalone, sentinel, cluster:
+		return start(k, []Option{steady})
+	default:
+		return nil, fmt.Errorf("the back end is %q: use embedded, redis, sentinel or cluster", k)
+	}
+}
+
 func startFor(t testing.TB, k kind, options []Option) *Deployment {
 	t.Helper()
 	if _, err := exec.LookPath(serverBinary()); err != nil && Backend() == embedded {
@@ -67,7 +77,7 @@ func startFor(t testing.TB, k kind, options []Option) *Deployment {
 	}
 	d, err := start(k, options)
 	must(t, err)
-	t.Cleanup(d.stop)
+	t.Cleanup(d.Stop)
 	return d
 }
 
@@ -81,7 +91,7 @@ func start(k kind, options []Option) (*Deployment, error) {
 		return nil, err
 	}
 	if err := d.startServers(); err != nil {
-		d.stop()
+		d.Stop()
 		return nil, fmt.Errorf("start %s: %w", k, err)
 	}
 	d.URL = d.clientURL()
@@ -115,7 +125,8 @@ func (d *Deployment) addNodes(count int, config ...string) error {
 	return nil
 }
 
-func (d *Deployment) stop() {
+// Stop ends the servers and removes their files.
+func (d *Deployment) Stop() {
 	for _, n := range slices.Concat(d.Sentinels, d.Nodes) {
 		n.close()
 	}

@@ -96,7 +96,7 @@ func (n *Node) start() error {
 	}
 	cmd := exec.CommandContext(context.Background(), serverBinary(), args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = n.dir, log, log
-	exited, err := startTethered(cmd)
+	exited, err := StartTethered(cmd)
 	if err != nil {
 		return err
 	}
@@ -129,6 +129,13 @@ func (n *Node) responsive() bool {
 	default:
 		return !n.frozen
 	}
+}
+
+// PID returns the ID of the node's process.
+func (n *Node) PID() int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.process.Pid
 }
 
 func (n *Node) close() {

@@ -6,9 +6,9 @@ import (
 	"syscall"
 )
 
-// startTethered starts cmd so that it dies with this process, even by kill -9 or a test timeout.
+// StartTethered starts cmd so that it dies with this process, even by kill -9 or a test timeout.
 // The channel is closed once it has exited.
-func startTethered(cmd *exec.Cmd) (chan struct{}, error) {
+func StartTethered(cmd *exec.Cmd) (chan struct{}, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	started, exited := make(chan error), make(chan struct{})
 	go func() {

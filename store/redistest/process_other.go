@@ -8,10 +8,10 @@ import (
 	"strconv"
 )
 
-// startTethered starts cmd, and beside it a shell that kills it when this process dies and so
+// StartTethered starts cmd, and beside it a shell that kills it when this process dies and so
 // closes the shell's input. Without a shell, only the test's cleanup stops it.
 // The channel is closed once cmd has exited.
-func startTethered(cmd *exec.Cmd) (chan struct{}, error) {
+func StartTethered(cmd *exec.Cmd) (chan struct{}, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

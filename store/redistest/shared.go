@@ -2,7 +2,6 @@ package redistest
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"sync"
 	"testing"
@@ -27,7 +26,7 @@ func Main(m *testing.M) {
 	shared.underMain = true
 	defer func() {
 		if shared.deployment != nil {
-			shared.deployment.stop()
+			shared.deployment.Stop()
 		}
 	}()
 	m.Run() // the test binary exits with this result when TestMain returns
@@ -44,14 +43,7 @@ func SharedURL(t testing.TB) string {
 	if url := os.Getenv("SOUK_TEST_REDIS_URL"); url != "" || Backend() == embedded {
 		return url
 	}
-	shared.once.Do(func() {
-		switch k := kind(Backend()); k {
-		case standalone, sentinel, cluster:
-			shared.deployment, shared.err = start(k, []Option{steady})
-		default:
-			shared.err = fmt.Errorf("SOUK_TEST_BACKEND is %q: use embedded, redis, sentinel or cluster", k)
-		}
-	})
+	shared.once.Do(func() { shared.deployment, shared.err = Start(Backend()) })
 	must(t, shared.err)
 	return shared.deployment.URL
 }

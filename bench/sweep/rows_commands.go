@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/souk-gateway/souk/store/redistest"
+)
+
+const usualFileRows = 1000
+
+// runCommand runs souk on a file, and fails unless what it prints matches the pattern.
+func (s *shop) runCommand(pattern, file string, args ...string) sample {
+	cmd, began := s.command(s.ctx, append(args, file)...), time.Now()
+	output, err := cmd.CombinedOutput()
+	latency := time.Since(began)
+	if err != nil || !regexp.MustCompile(pattern).Match(output) {
+		s.fail(fmt.Errorf("souk %s: %s, want %q: %s", args[0], cmd.ProcessState, pattern, output))
+		return sample{}
+	}
+	info, err := os.Stat(file)
+	if s.check(err); err != nil {
+		return sample{}
+	}
+	return sample{latency: latency, souk: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), bytes: int(info.Size())}
+}
+
+func backupRows(everything []*fixture) []row {
+	backup := func(s *shop, name string) sample { return s.runCommand(`Backed up \d\d+ keys`, s.path(name), "backup") }
+	saved := &fixture{needs: everything, seed: func(s *shop) { backup(s, "saved.backup") }}
+	return []row{
+		{name: "souk backup", needs: everything, prepare: func(s *shop) operation {
+			return operation{run: func() sample { return backup(s, "timed.backup") }}
+		}},
+		{name: "souk restore", needs: []*fixture{saved}, prepare: restore},
+	}
+}
+
+// restore fills a new back end of the shop's kind.
+func restore(s *shop) operation {
+	dir := s.path("restored")
+	args, undo := []string{"restore", "--data-dir", dir}, func() { s.check(os.RemoveAll(dir)) }
+	if s.backend != embedded {
+		spare, err := redistest.Start(s.backend)
+		if s.check(err); err != nil {
+			return operation{}
+		}
+		s.spare, args = spare, append(args, "--redis-url", spare.URL)
+		undo = func() {
+			s.spare = nil
+			spare.Stop()
+		}
+	}
+	return operation{undo: undo, run: func() sample { return s.runCommand(`Restored \d\d+ keys`, s.path("saved.backup"), args...) }}
+}
+
+// A fileKind describes a file whose every row changes something that the shop already has.
+type fileKind struct {
+	name   string
+	header []string
+	line   func(s *shop, i int) []string
+	needs  *fixture
+}
+
+func importRows() []row {
+	productFile := fileKind{"products", []string{"sku", "title", "supplier", "price", "stock", "image", "attribute:Color", "category", "brand"},
+		func(s *shop, i int) []string {
+			return []string{sku(i), title(i), supplier(i % 20), price(i, s.turn), "5000", "https://example.com/products/" + sku(i) + ".jpg",
+				colors[i%len(colors)], categories[i%len(categories)], id("Brand", i%13)}
+		}, catalog}
+	// An order has four lines, and a user two orders.
+	purchaseFile := fileKind{"purchases", []string{"order", "customer", "date", "sku", "quantity"},
+		func(s *shop, i int) []string {
+			paid := time.Now().Truncate(time.Hour).Add(time.Duration(s.turn)*time.Millisecond - 24*time.Hour)
+			return []string{id(s.fresh("order"), i/4), user(i / 8), instant(paid), sku(i), "2"}
+		}, catalog}
+	placeFile := fileKind{"places", []string{"id", "name", "latitude", "longitude"},
+		func(s *shop, i int) []string {
+			latitude, longitude := position(i, s.turn)
+			return []string{id("place", i), id("Shop", i), fmt.Sprintf("%.6f", latitude), fmt.Sprintf("%.6f", longitude)}
+		}, places}
+	return []row{productFile.row("csv", asCSV), productFile.row("xlsx", asWorkbook), purchaseFile.row("csv", asCSV), placeFile.row("csv", asCSV)}
+}
+
+func (f fileKind) row(format string, encode func([][]string) ([]byte, error)) row {
+	return row{name: "souk import " + f.name + ", " + format, needs: []*fixture{f.needs}, prepare: func(s *shop) operation {
+		path, count := s.path(f.name+"."+format), s.size(usualFileRows)
+		file, err := encode(slices.Insert(listOf(count, func(i int) []string { return f.line(s, i) }), 0, f.header))
+		s.check(err)
+		s.check(os.WriteFile(path, file, 0o600))
+		// Counts may be printed with separators.
+		printed := regexp.MustCompile(`\B`).ReplaceAllString(fmt.Sprint(count), ",?")
+		return operation{run: func() sample { return s.runCommand("Imported "+printed+" ", path, "import", f.name) }}
+	}}
+}
+
+func asCSV(lines [][]string) ([]byte, error) {
+	var file bytes.Buffer
+	err := csv.NewWriter(&file).WriteAll(lines)
+	return file.Bytes(), err
+}
+
+func asWorkbook(lines [][]string) ([]byte, error) {
+	book := excelize.NewFile()
+	defer book.Close()
+	for i, line := range lines {
+		if err := book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &line); err != nil {
+			return nil, err
+		}
+	}
+	var file bytes.Buffer
+	err := book.Write(&file)
+	return file.Bytes(), err
+}

@@ -1,0 +1,61 @@
+package main
+
+import "time"
+
+// eventGap is a little over the least time between a cart's or a feed's events.
+const eventGap = 55 * time.Millisecond
+
+func subscriptionRows() []row {
+	return []row{
+		writeToEvent("cartChanged", "subscription { cartChanged { "+cartScreen+" } }", func(s *shop) operation {
+			return s.request(shopper, mutationText("updateCartLines", ""), object{"input": s.newQuantity()}, nil)
+		}, cart),
+		writeToEvent("feedChanged", "subscription { feedChanged { timeline "+page(postCard)+" } }", publish, posts),
+		firstEvent("hotListChanged", `subscription { hotListChanged(name: "sales", days: 7) { entries { `+hotEntry+` } } }`, hotList),
+		firstEvent("lotteryChanged", "subscription($lottery: ID!) { lotteryChanged(id: $lottery) { "+lotteryCard+" } }", lotteries),
+	}
+}
+
+func publish(s *shop) operation {
+	var post string
+	return operation{
+		run: func() sample {
+			data, got := s.post(s.serviceToken, mutationText("publishPost", "post { id }"), object{"input": newPost(star, s.turn)})
+			post = data.Get("publishPost.post.id").String()
+			return got
+		},
+		undo: func() { s.write("deletePost", object{"id": post}) },
+	}
+}
+
+// writeToEvent measures a write over HTTP together with the event that it causes.
+func writeToEvent(field, text string, prepareWrite func(*shop) operation, needs ...*fixture) row {
+	return row{name: "Subscription." + field + ", write to event", query: text, needs: needs, prepare: func(s *shop) operation {
+		k, write := s.connect(), prepareWrite(s)
+		k.event(time.Now(), k.subscribe(text))
+		time.Sleep(eventGap)
+		return operation{
+			run: func() sample {
+				began := time.Now()
+				return k.event(began, write.run().bytes)
+			},
+			undo: func() {
+				k.close()
+				if write.undo != nil {
+					write.undo()
+				}
+			},
+		}
+	}}
+}
+
+// firstEvent measures subscribing on an open socket. It is for those whose later events wait for the next second.
+func firstEvent(field, text string, needs ...*fixture) row {
+	return row{name: "Subscription." + field + ", first event", query: text, needs: needs, prepare: func(s *shop) operation {
+		k := s.connect()
+		return operation{undo: k.close, run: func() sample {
+			began := time.Now()
+			return k.event(began, k.subscribe(text))
+		}}
+	}}
+}
