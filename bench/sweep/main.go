@@ -43,12 +43,12 @@ func run() error {
 
 	results, err := readResults(flag.Args())
 	if flag.NArg() == 0 {
-		results, err = measure(ctx, sweep{souk: *souk, rounds: 3, perRow: *perRow}, *chosen, *pattern)
+		results, err = measure(ctx, sweep{souk: *souk, leastRounds: 3, perRow: *perRow}, *chosen, *pattern)
 	}
 	if len(results) == 0 {
 		return err
 	}
-	// What was measured before a failure is still worth having.
+	// The back ends that came before a failure are still worth having.
 	return errors.Join(err, writeResults(results, *jsonPath, *markdownPath))
 }
 

@@ -13,7 +13,7 @@ type row struct {
 	// query is empty for a command.
 	query string
 	needs []*fixture
-	// refresh stores, before each round, data that is too short-lived for a fixture.
+	// refresh stores, every few seconds, data that is too short-lived for a fixture.
 	refresh func(*shop)
 	// prepare does whatever must come before each operation.
 	prepare func(*shop) operation

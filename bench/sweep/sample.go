@@ -76,21 +76,17 @@ func (s *shop) commands() (total int) {
 	return total
 }
 
-// pingCost returns the microseconds that Redis spends on the least of round trips.
-func (s *shop) pingCost() float64 {
-	if s.redis == nil {
-		return 0
-	}
-	ping := row{prepare: func(*shop) operation {
-		return operation{run: func() sample {
+// ping is the least of round trips. Its cost varies with the machine's load, so it is sampled after every row.
+var ping = row{prepare: func(s *shop) operation {
+	return operation{run: func() sample {
+		if s.redis != nil {
 			s.check(s.redis.Nodes[0].Client.Ping(s.ctx).Err())
-			return sample{}
-		}}
+		}
+		return sample{}
 	}}
-	return summarize(s.repeat(ping, 100*time.Millisecond)).Redis
-}
+}}
 
-// summarize takes medians, which leave out the samples that a chore, gossip or a garbage collection fell into.
+// summarize takes medians, which leave out the samples that a cold cache, a chore, gossip or a garbage collection fell into.
 func summarize(samples []sample) figures {
 	counted := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return s.commands < 0 })
 	return figures{

@@ -17,10 +17,11 @@ var backends = []string{embedded, standalone, cluster}
 
 // sweep says what to measure, and for how long.
 type sweep struct {
-	souk   string
-	rows   []row
-	rounds int
-	perRow time.Duration
+	souk string
+	rows []row
+	// leastRounds is how many turns even the slowest row takes.
+	leastRounds int
+	perRow      time.Duration
 }
 
 // on measures the rows on one back end.
@@ -43,47 +44,59 @@ func (w sweep) on(ctx context.Context, backend string) ([]result, error) {
 		fmt.Fprintf(os.Stderr, "%s: seeded size %g in %.1f s\n", backend, scale, time.Since(began).Seconds())
 	}
 
-	ping := shops[0].pingCost()
-	var results []result
+	var (
+		results []result
+		pings   []sample
+	)
 	for _, r := range w.rows {
 		samples, err := w.compare(r, shops)
 		if err != nil {
-			return results, fmt.Errorf("%s: %w", r.name, err)
+			return nil, fmt.Errorf("%s: %w", r.name, err)
 		}
-		got := result{Row: r.name, Backend: backend, Ping: ping, Usual: summarize(samples[0]), Tenfold: summarize(samples[1])}
+		pings = append(pings, shops[0].takeTurn(ping, 5*time.Millisecond)...)
+		got := result{Row: r.name, Backend: backend, Usual: summarize(samples[0]), Tenfold: summarize(samples[1])}
 		fmt.Fprintf(os.Stderr, "%s: %-44s %9.0f µs of CPU, %9.0f at ten times the size\n", backend, r.name, got.Usual.cost(), got.Tenfold.cost())
 		results = append(results, got)
+	}
+	for i := range results {
+		results[i].Ping = summarize(pings).Redis
 	}
 	return results, nil
 }
 
-// compare lets the two sizes take turns, so that whatever else the machine does slows both.
+// compare lets the two sizes take short turns, so that whatever else the machine does slows both.
+// A slow row gets up to four times its time, to reach enough samples.
 func (w sweep) compare(r row, shops [2]*shop) (samples [2][]sample, err error) {
-	for round := range w.rounds {
+	const enough, refreshEvery = 15, 3 * time.Second
+	var began, refreshed time.Time
+	for round := 1; ; round++ {
+		if r.refresh != nil && time.Since(refreshed) > refreshEvery {
+			refreshed = time.Now()
+			r.refresh(shops[0])
+			r.refresh(shops[1])
+		}
+		if round == 1 {
+			began = time.Now()
+		}
 		for i, s := range shops {
-			if r.refresh != nil {
-				r.refresh(s)
-			}
-			if round == 0 && w.perRow > 0 && r.query != "" {
-				s.sample(r, false) // fills the caches
-			}
-			samples[i] = append(samples[i], s.repeat(r, w.perRow/time.Duration(w.rounds))...)
+			samples[i] = append(samples[i], s.takeTurn(r, w.perRow/25)...)
 			if err := s.err(); err != nil {
 				return samples, fmt.Errorf("size %g: %w", s.scale, err)
 			}
 		}
-	}
-	return samples, nil
-}
-
-// repeat samples a row at least once, and goes on for up to four times its share to get a few more.
-func (s *shop) repeat(r row, share time.Duration) []sample {
-	const few = 5
-	var samples []sample
-	for began := time.Now(); ; {
-		samples = append(samples, s.sample(r, len(samples) < 2))
-		if spent := time.Since(began); s.err() != nil || spent >= 4*share || spent >= share && len(samples) >= few {
-			return samples
+		each := time.Since(began) / 2
+		if round >= w.leastRounds && (each >= 4*w.perRow || each >= w.perRow && min(len(samples[0]), len(samples[1])) >= enough) {
+			return samples, nil
 		}
 	}
+}
+
+// takeTurn samples a row for a while, and at least once.
+func (s *shop) takeTurn(r row, length time.Duration) []sample {
+	began := time.Now()
+	samples := []sample{s.sample(r, true)}
+	for time.Since(began) < length && s.err() == nil {
+		samples = append(samples, s.sample(r, false))
+	}
+	return samples
 }

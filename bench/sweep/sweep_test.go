@@ -91,7 +91,7 @@ func TestEveryRowRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer g.stop()
-	s, w := newShop(t.Context(), g, 0.05), sweep{rounds: 1}
+	s, w := newShop(t.Context(), g, 0.05), sweep{leastRounds: 1}
 	for _, r := range allRows() {
 		s.seed(r.needs...)
 		// Running twice shows that the first run left the second something to do.
