@@ -17,6 +17,7 @@ models:
   # Conventions
   ID: {model: github.com/souk-gateway/souk/graph/scalar.ID}
   String: {model: github.com/souk-gateway/souk/graph/scalar.String}
+  Boolean: {model: github.com/souk-gateway/souk/graph/scalar.Boolean}
   Int: {model: github.com/souk-gateway/souk/graph/scalar.Int}
   Float: {model: github.com/souk-gateway/souk/graph/scalar.Float}
   DateTime: {model: github.com/souk-gateway/souk/graph/scalar.DateTime}

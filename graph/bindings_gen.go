@@ -5,11 +5,16 @@ package graph
 import (
 	"context"
 	"reflect"
+	"time"
 
+	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/souk-gateway/souk/graph/federation"
+	"github.com/souk-gateway/souk/graph/scalar"
+	"github.com/souk-gateway/souk/internal/input"
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store/cart"
+	"github.com/souk-gateway/souk/store/catalog"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/feed"
 	"github.com/souk-gateway/souk/store/history"
@@ -28,7 +33,6 @@ import (
 
 // Bindings tells package render how to get each field of each type.
 func Bindings(resolvers ResolverRoot) map[string]render.Object {
-	ec := &executionContext{} // reading arguments needs no state
 	return map[string]render.Object{
 		"Attribute": {GoType: reflect.TypeFor[product.Attribute](), Fields: map[string]render.Field{
 			"name":  {GoName: "Name"},
@@ -36,7 +40,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"Cart": {GoType: reflect.TypeFor[cart.Cart](), Fields: map[string]render.Field{
 			"id": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Cart).ID(), nil
 				},
 			},
@@ -44,19 +48,19 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"lineCount":     {GoName: "LineCount"},
 			"totalQuantity": {GoName: "TotalQuantity"},
 			"subtotal": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Cart).Subtotal(), nil
 				},
 			},
 			"suppliers": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Cart).Suppliers(), nil
 				},
 			},
 		}},
 		"CartLine": {GoType: reflect.TypeFor[cart.Line](), Fields: map[string]render.Field{
 			"id": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Line).ID(), nil
 				},
 			},
@@ -64,31 +68,31 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"quantity": {GoName: "Quantity"},
 			"selected": {GoName: "Selected"},
 			"addedAt": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Line).AddedAt(), nil
 				},
 			},
 			"expiresAt": {GoName: "ExpiresAt"},
 			"status":    {GoName: "Status"},
 			"product": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Line).Product()
 				},
 			},
 			"total": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Line).Total(), nil
 				},
 			},
 			"priceChange": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*cart.Line).PriceChange(), nil
 				},
 			},
 		}},
 		"CartPayload": {GoType: reflect.TypeFor[CartPayload](), Fields: map[string]render.Field{
 			"cart": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.CartPayload().Cart(ctx, render.Parents[*CartPayload](parents))
 				},
 			},
@@ -106,12 +110,12 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"Comment": {GoType: reflect.TypeFor[reaction.Comment](), Fields: map[string]render.Field{
 			"id": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*reaction.Comment).ID(), nil
 				},
 			},
 			"subject": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Comment().Subject(ctx, render.Parents[*reaction.Comment](parents))
 				},
 			},
@@ -119,7 +123,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"text":      {GoName: "Text"},
 			"createdAt": {GoName: "CreatedAt"},
 			"replyTo": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Comment().ReplyTo(ctx, render.Parents[*reaction.Comment](parents))
 				},
 			},
@@ -128,7 +132,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[reaction.Comment]).Edges(), nil
 				},
 			},
@@ -140,7 +144,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"CommentPayload": {GoType: reflect.TypeFor[CommentPayload](), Fields: map[string]render.Field{
 			"comment": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.CommentPayload().Comment(ctx, render.Parents[*CommentPayload](parents))
 				},
 			},
@@ -149,7 +153,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"Completion": {GoType: reflect.TypeFor[search.Completion](), Fields: map[string]render.Field{
 			"text": {GoName: "Text"},
 			"product": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Completion().Product(ctx, render.Parents[*search.Completion](parents))
 				},
 			},
@@ -168,20 +172,26 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"Feed": {GoType: reflect.TypeFor[feed.Feed](), Fields: map[string]render.Field{
 			"id": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*feed.Feed).ID(), nil
 				},
 			},
 			"publishers": {
-				Arguments: ec.field_Feed_publishers_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Feed().Publishers(ctx, render.Parents[*feed.Feed](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Feed().Publishers(ctx, render.Parents[*feed.Feed](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"timeline": {
-				Arguments: ec.field_Feed_timeline_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Feed().Timeline(ctx, render.Parents[*feed.Feed](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Feed().Timeline(ctx, render.Parents[*feed.Feed](parents), args[0].(int), args[1].(*string))
 				},
 			},
 		}},
@@ -189,7 +199,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"publisher":  {GoName: "Publisher"},
 			"latestPost": {GoName: "LatestPost"},
 			"unreadCount": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.FeedEntry().UnreadCount(ctx, render.Parents[*feed.Entry](parents))
 				},
 			},
@@ -198,7 +208,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[feed.Entry]).Edges(), nil
 				},
 			},
@@ -213,12 +223,12 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"item":  {GoName: "Item"},
 			"score": {GoName: "Score"},
 			"previousRank": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.HotEntry().PreviousRank(ctx, render.Parents[*hotlist.Entry](parents))
 				},
 			},
 			"product": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.HotEntry().Product(ctx, render.Parents[*hotlist.Entry](parents))
 				},
 			},
@@ -229,15 +239,19 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"from": {GoName: "From"},
 			"to":   {GoName: "To"},
 			"entries": {
-				Arguments: ec.field_HotList_entries_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*hotlist.List).Entries(args["first"].(int))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*hotlist.List).Entries(args[0].(int))
 				},
 			},
 			"entry": {
-				Arguments: ec.field_HotList_entry_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*hotlist.List).Entry(args["item"].(string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalString)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*hotlist.List).Entry(args[0].(string))
 				},
 			},
 		}},
@@ -252,30 +266,35 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"status":   {GoName: "Status"},
 			"closesAt": {GoName: "ClosesAt"},
 			"entrants": {
-				Arguments: ec.field_Lottery_entrants_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Lottery().Entrants(ctx, render.Parents[*lottery.Lottery](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Lottery().Entrants(ctx, render.Parents[*lottery.Lottery](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"entrantCount": {GoName: "EntrantCount"},
 			"entryIds": {
-				Arguments: ec.field_Lottery_entryIds_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Lottery().EntryIds(ctx, render.Parents[*lottery.Lottery](parents), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalID))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Lottery().EntryIds(ctx, render.Parents[*lottery.Lottery](parents), args[0].(*string))
 				},
 			},
 			"viewerHasEntered": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Lottery().ViewerHasEntered(ctx, render.Parents[*lottery.Lottery](parents))
 				},
 			},
 			"viewerPrize": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Lottery().ViewerPrize(ctx, render.Parents[*lottery.Lottery](parents))
 				},
 			},
 			"winners": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Lottery().Winners(ctx, render.Parents[*lottery.Lottery](parents))
 				},
 			},
@@ -288,7 +307,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[*lottery.Lottery]).Edges(), nil
 				},
 			},
@@ -300,7 +319,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"LotteryPayload": {GoType: reflect.TypeFor[LotteryPayload](), Fields: map[string]render.Field{
 			"lottery": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.LotteryPayload().Lottery(ctx, render.Parents[*LotteryPayload](parents))
 				},
 			},
@@ -312,234 +331,300 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"Mutation": {Fields: map[string]render.Field{
 			"updateProfile": {
-				Arguments: ec.field_Mutation_updateProfile_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().UpdateProfile(ctx, args["input"].(UpdateProfileInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUpdateProfileInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().UpdateProfile(ctx, args[0].(UpdateProfileInput))
 				},
 			},
 			"revokeTokens": {
-				Arguments: ec.field_Mutation_revokeTokens_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().RevokeTokens(ctx, args["input"].(UserInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUserInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().RevokeTokens(ctx, args[0].(UserInput))
 				},
 			},
 			"eraseUser": {
-				Arguments: ec.field_Mutation_eraseUser_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().EraseUser(ctx, args["input"].(UserInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUserInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().EraseUser(ctx, args[0].(UserInput))
 				},
 			},
 			"upsertProducts": {
-				Arguments: ec.field_Mutation_upsertProducts_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().UpsertProducts(ctx, args["input"].(UpsertProductsInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUpsertProductsInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().UpsertProducts(ctx, args[0].(UpsertProductsInput))
 				},
 			},
 			"deleteProducts": {
-				Arguments: ec.field_Mutation_deleteProducts_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().DeleteProducts(ctx, args["input"].(DeleteProductsInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readDeleteProductsInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().DeleteProducts(ctx, args[0].(DeleteProductsInput))
 				},
 			},
 			"addCartLines": {
-				Arguments: ec.field_Mutation_addCartLines_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().AddCartLines(ctx, args["input"].(AddCartLinesInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readAddCartLinesInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().AddCartLines(ctx, args[0].(AddCartLinesInput))
 				},
 			},
 			"updateCartLines": {
-				Arguments: ec.field_Mutation_updateCartLines_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().UpdateCartLines(ctx, args["input"].(UpdateCartLinesInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUpdateCartLinesInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().UpdateCartLines(ctx, args[0].(UpdateCartLinesInput))
 				},
 			},
 			"removeCartLines": {
-				Arguments: ec.field_Mutation_removeCartLines_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().RemoveCartLines(ctx, args["input"].(RemoveCartLinesInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readRemoveCartLinesInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().RemoveCartLines(ctx, args[0].(RemoveCartLinesInput))
 				},
 			},
 			"clearCart": {
-				Arguments: ec.field_Mutation_clearCart_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().ClearCart(ctx, args["input"].(UserInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUserInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().ClearCart(ctx, args[0].(UserInput))
 				},
 			},
 			"mergeGuestCart": {
-				Arguments: ec.field_Mutation_mergeGuestCart_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().MergeGuestCart(ctx, args["input"].(MergeGuestCartInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readMergeGuestCartInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().MergeGuestCart(ctx, args[0].(MergeGuestCartInput))
 				},
 			},
 			"recordPurchase": {
-				Arguments: ec.field_Mutation_recordPurchase_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().RecordPurchase(ctx, args["input"].(history.Order))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readRecordPurchaseInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().RecordPurchase(ctx, args[0].(history.Order))
 				},
 			},
 			"forgetPurchases": {
-				Arguments: ec.field_Mutation_forgetPurchases_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().ForgetPurchases(ctx, args["input"].(ForgetPurchasesInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readForgetPurchasesInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().ForgetPurchases(ctx, args[0].(ForgetPurchasesInput))
 				},
 			},
 			"follow": {
-				Arguments: ec.field_Mutation_follow_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().Follow(ctx, args["input"].(FollowInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readFollowInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().Follow(ctx, args[0].(FollowInput))
 				},
 			},
 			"unfollow": {
-				Arguments: ec.field_Mutation_unfollow_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().Unfollow(ctx, args["input"].(FollowInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readFollowInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().Unfollow(ctx, args[0].(FollowInput))
 				},
 			},
 			"publishPost": {
-				Arguments: ec.field_Mutation_publishPost_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().PublishPost(ctx, args["input"].(PublishPostInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readPublishPostInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().PublishPost(ctx, args[0].(PublishPostInput))
 				},
 			},
 			"deletePost": {
-				Arguments: ec.field_Mutation_deletePost_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().DeletePost(ctx, args["input"].(DeletePostInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readDeletePostInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().DeletePost(ctx, args[0].(DeletePostInput))
 				},
 			},
 			"markFeedRead": {
-				Arguments: ec.field_Mutation_markFeedRead_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().MarkFeedRead(ctx, args["input"].(MarkFeedReadInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readMarkFeedReadInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().MarkFeedRead(ctx, args[0].(MarkFeedReadInput))
 				},
 			},
 			"like": {
-				Arguments: ec.field_Mutation_like_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().Like(ctx, args["input"].(LikeInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readLikeInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().Like(ctx, args[0].(LikeInput))
 				},
 			},
 			"unlike": {
-				Arguments: ec.field_Mutation_unlike_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().Unlike(ctx, args["input"].(LikeInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readLikeInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().Unlike(ctx, args[0].(LikeInput))
 				},
 			},
 			"addComment": {
-				Arguments: ec.field_Mutation_addComment_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().AddComment(ctx, args["input"].(AddCommentInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readAddCommentInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().AddComment(ctx, args[0].(AddCommentInput))
 				},
 			},
 			"deleteComment": {
-				Arguments: ec.field_Mutation_deleteComment_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().DeleteComment(ctx, args["input"].(DeleteCommentInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readDeleteCommentInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().DeleteComment(ctx, args[0].(DeleteCommentInput))
 				},
 			},
 			"createLottery": {
-				Arguments: ec.field_Mutation_createLottery_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().CreateLottery(ctx, args["input"].(CreateLotteryInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readCreateLotteryInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().CreateLottery(ctx, args[0].(CreateLotteryInput))
 				},
 			},
 			"enterLottery": {
-				Arguments: ec.field_Mutation_enterLottery_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().EnterLottery(ctx, args["input"].(EnterLotteryInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readEnterLotteryInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().EnterLottery(ctx, args[0].(EnterLotteryInput))
 				},
 			},
 			"drawLottery": {
-				Arguments: ec.field_Mutation_drawLottery_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().DrawLottery(ctx, args["input"].(DrawLotteryInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readDrawLotteryInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().DrawLottery(ctx, args[0].(DrawLotteryInput))
 				},
 			},
 			"recordHits": {
-				Arguments: ec.field_Mutation_recordHits_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().RecordHits(ctx, args["input"].(RecordHitsInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readRecordHitsInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().RecordHits(ctx, args[0].(RecordHitsInput))
 				},
 			},
 			"configureHotList": {
-				Arguments: ec.field_Mutation_configureHotList_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().ConfigureHotList(ctx, args["input"].(hotlist.Configuration))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readConfigureHotListInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().ConfigureHotList(ctx, args[0].(hotlist.Configuration))
 				},
 			},
 			"upsertPlaces": {
-				Arguments: ec.field_Mutation_upsertPlaces_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().UpsertPlaces(ctx, args["input"].(UpsertPlacesInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readUpsertPlacesInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().UpsertPlaces(ctx, args[0].(UpsertPlacesInput))
 				},
 			},
 			"removePlaces": {
-				Arguments: ec.field_Mutation_removePlaces_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().RemovePlaces(ctx, args["input"].(RemovePlacesInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readRemovePlacesInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().RemovePlaces(ctx, args[0].(RemovePlacesInput))
 				},
 			},
 			"shareLocation": {
-				Arguments: ec.field_Mutation_shareLocation_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().ShareLocation(ctx, args["input"].(ShareLocationInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readShareLocationInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().ShareLocation(ctx, args[0].(ShareLocationInput))
 				},
 			},
 			"shake": {
-				Arguments: ec.field_Mutation_shake_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().Shake(ctx, args["input"].(ShakeInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readShakeInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().Shake(ctx, args[0].(ShakeInput))
 				},
 			},
 			"sendRedPacket": {
-				Arguments: ec.field_Mutation_sendRedPacket_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().SendRedPacket(ctx, args["input"].(SendRedPacketInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readSendRedPacketInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().SendRedPacket(ctx, args[0].(SendRedPacketInput))
 				},
 			},
 			"claimRedPacket": {
-				Arguments: ec.field_Mutation_claimRedPacket_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().ClaimRedPacket(ctx, args["input"].(ClaimRedPacketInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readClaimRedPacketInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().ClaimRedPacket(ctx, args[0].(ClaimRedPacketInput))
 				},
 			},
 			"markSeen": {
-				Arguments: ec.field_Mutation_markSeen_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Mutation().MarkSeen(ctx, args["input"].(MarkSeenInput))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(readMarkSeenInput)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Mutation().MarkSeen(ctx, args[0].(MarkSeenInput))
 				},
 			},
 		}},
@@ -557,12 +642,12 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"hasNextPage":     {GoName: "HasNextPage"},
 			"hasPreviousPage": {GoName: "HasPreviousPage"},
 			"startCursor": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.PageInfo).StartCursor(), nil
 				},
 			},
 			"endCursor": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.PageInfo).EndCursor(), nil
 				},
 			},
@@ -578,7 +663,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"Post": {GoType: reflect.TypeFor[post.Post](), Fields: map[string]render.Field{
 			"id": {GoName: "ID"},
 			"author": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*post.Post).Author(), nil
 				},
 			},
@@ -587,30 +672,37 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"url":         {GoName: "URL"},
 			"publishedAt": {GoName: "PublishedAt"},
 			"products": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Post().Products(ctx, render.Parents[*post.Post](parents))
 				},
 			},
 			"likeCount": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Post().LikeCount(ctx, render.Parents[*post.Post](parents))
 				},
 			},
 			"viewerHasLiked": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Post().ViewerHasLiked(ctx, render.Parents[*post.Post](parents))
 				},
 			},
 			"likedBy": {
-				Arguments: ec.field_Post_likedBy_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Post().LikedBy(ctx, render.Parents[*post.Post](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Post().LikedBy(ctx, render.Parents[*post.Post](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"comments": {
-				Arguments: ec.field_Post_comments_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Post().Comments(ctx, render.Parents[*post.Post](parents), args["order"].(CommentOrder), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.Enum[CommentOrder]("OLDEST", "NEWEST"))),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Post().Comments(ctx, render.Parents[*post.Post](parents), args[0].(CommentOrder), args[1].(int), args[2].(*string))
 				},
 			},
 		}},
@@ -618,7 +710,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[*post.Post]).Edges(), nil
 				},
 			},
@@ -636,7 +728,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"name":  {GoName: "Name"},
 			"count": {GoName: "Count"},
 			"product": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Prize().Product(ctx, render.Parents[*lottery.Prize](parents))
 				},
 			},
@@ -653,25 +745,32 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"available":  {GoName: "Available"},
 			"attributes": {GoName: "Attributes"},
 			"likeCount": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Product().LikeCount(ctx, render.Parents[*product.Product](parents))
 				},
 			},
 			"viewerHasLiked": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.Product().ViewerHasLiked(ctx, render.Parents[*product.Product](parents))
 				},
 			},
 			"likedBy": {
-				Arguments: ec.field_Product_likedBy_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Product().LikedBy(ctx, render.Parents[*product.Product](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Product().LikedBy(ctx, render.Parents[*product.Product](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"comments": {
-				Arguments: ec.field_Product_comments_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.Product().Comments(ctx, render.Parents[*product.Product](parents), args["order"].(CommentOrder), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.Enum[CommentOrder]("OLDEST", "NEWEST"))),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.Product().Comments(ctx, render.Parents[*product.Product](parents), args[0].(CommentOrder), args[1].(int), args[2].(*string))
 				},
 			},
 		}},
@@ -683,15 +782,17 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*search.Result).Edges(), nil
 				},
 			},
 			"pageInfo": {GoName: "PageInfo"},
 			"facets": {
-				Arguments: ec.field_ProductSearch_facets_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*search.Result).Facets(args["names"].([]string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.List(input.NonNull(scalar.UnmarshalString)))),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*search.Result).Facets(args[0].([]string))
 				},
 			},
 		}},
@@ -707,7 +808,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[history.Purchase]).Edges(), nil
 				},
 			},
@@ -719,7 +820,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"orderNo":     {GoName: "OrderNo"},
 			"quantity":    {GoName: "Quantity"},
 			"product": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.PurchasedItem().Product(ctx, render.Parents[*history.Purchase](parents))
 				},
 			},
@@ -731,114 +832,154 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"Query": {Fields: map[string]render.Field{
 			"viewer": {
 				Waits: true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return resolvers.Query().Viewer(ctx)
 				},
 			},
 			"user": {
-				Arguments: ec.field_Query_user_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().User(ctx, args["id"].(string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().User(ctx, args[0].(string))
 				},
 			},
 			"shop": {
 				Waits: true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return resolvers.Query().Shop(ctx)
 				},
 			},
 			"product": {
-				Arguments: ec.field_Query_product_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().Product(ctx, args["sku"].(string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().Product(ctx, args[0].(string))
 				},
 			},
 			"products": {
-				Arguments: ec.field_Query_products_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().Products(ctx, args["skus"].([]string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.List(input.NonNull(scalar.UnmarshalID)))),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().Products(ctx, args[0].([]string))
 				},
 			},
 			"post": {
-				Arguments: ec.field_Query_post_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().Post(ctx, args["id"].(string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().Post(ctx, args[0].(string))
 				},
 			},
 			"lottery": {
-				Arguments: ec.field_Query_lottery_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().Lottery(ctx, args["id"].(string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().Lottery(ctx, args[0].(string))
 				},
 			},
 			"hotList": {
-				Arguments: ec.field_Query_hotList_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().HotList(ctx, args["name"].(string), args["days"].(int), args["endingOn"].(*hotlist.Date))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalString)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalDate))),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().HotList(ctx, args[0].(string), args[1].(int), args[2].(*hotlist.Date))
 				},
 			},
 			"searchProducts": {
-				Arguments: ec.field_Query_searchProducts_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().SearchProducts(ctx, args["filters"].([]search.Filter), args["supplierId"].(*string), args["minPrice"].(*money.Decimal), args["maxPrice"].(*money.Decimal), args["sort"].(ProductSort), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.List(input.NonNull(readFilterInput)))),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalID))),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalDecimal))),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalDecimal))),
+					input.Untyped(input.NonNull(input.Enum[ProductSort]("NEWEST", "PRICE_ASC", "PRICE_DESC"))),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().SearchProducts(ctx, args[0].([]search.Filter), args[1].(*string), args[2].(*money.Decimal), args[3].(*money.Decimal), args[4].(ProductSort), args[5].(int), args[6].(*string))
 				},
 			},
 			"autocomplete": {
-				Arguments: ec.field_Query_autocomplete_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().Autocomplete(ctx, args["prefix"].(string), args["hotList"].(*string), args["first"].(int))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalString)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().Autocomplete(ctx, args[0].(string), args[1].(*string), args[2].(int))
 				},
 			},
 			"nearbyPlaces": {
-				Arguments: ec.field_Query_nearbyPlaces_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().NearbyPlaces(ctx, args["kind"].(PlaceKind), args["at"].(nearby.Point), args["radiusMeters"].(float64), args["first"].(int))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.Enum[PlaceKind]("VEHICLE", "VENUE"))),
+					input.Untyped(input.NonNull(readPointInput)),
+					input.Untyped(input.NonNull(scalar.UnmarshalFloat)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().NearbyPlaces(ctx, args[0].(PlaceKind), args[1].(nearby.Point), args[2].(float64), args[3].(int))
 				},
 			},
 			"nearbyPeople": {
-				Arguments: ec.field_Query_nearbyPeople_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().NearbyPeople(ctx, args["radiusMeters"].(float64), args["first"].(int))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalFloat)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().NearbyPeople(ctx, args[0].(float64), args[1].(int))
 				},
 			},
 			"redPacket": {
-				Arguments: ec.field_Query_redPacket_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().RedPacket(ctx, args["id"].(string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().RedPacket(ctx, args[0].(string))
 				},
 			},
 			"_service": {
 				Waits: true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return resolvers.Query().Service(ctx)
 				},
 			},
 			"_entities": {
-				Arguments: ec.field_Query__entities_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return resolvers.Query().Entities(ctx, args["representations"].([]federation.Representation))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.List(input.NonNull(federation.UnmarshalRepresentation)))),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return resolvers.Query().Entities(ctx, args[0].([]federation.Representation))
 				},
 			},
 			"__type": {
-				Arguments: ec.field_Query___type_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return introspection.WrapTypeFromDef(parsedSchema, parsedSchema.Types[args["name"].(string)]), nil
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalString)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return introspection.WrapTypeFromDef(parsedSchema, parsedSchema.Types[args[0].(string)]), nil
 				},
 			},
 			"__schema": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return introspection.WrapSchema(parsedSchema), nil
 				},
 			},
@@ -847,9 +988,12 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"supplierId":      {GoName: "SupplierID"},
 			"lastPurchasedAt": {GoName: "LastPurchasedAt"},
 			"purchaseHistory": {
-				Arguments: ec.field_RecentSupplier_purchaseHistory_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.RecentSupplier().PurchaseHistory(ctx, render.Parents[*history.RecentSupplier](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.RecentSupplier().PurchaseHistory(ctx, render.Parents[*history.RecentSupplier](parents), args[0].(int), args[1].(*string))
 				},
 			},
 		}},
@@ -865,7 +1009,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"remaining": {GoName: "Remaining"},
 			"expiresAt": {GoName: "ExpiresAt"},
 			"claims": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.RedPacket().Claims(ctx, render.Parents[*redpacket.Packet](parents))
 				},
 			},
@@ -874,7 +1018,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[*redpacket.Packet]).Edges(), nil
 				},
 			},
@@ -886,7 +1030,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"RedPacketPayload": {GoType: reflect.TypeFor[RedPacketPayload](), Fields: map[string]render.Field{
 			"redPacket": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.RedPacketPayload().RedPacket(ctx, render.Parents[*RedPacketPayload](parents))
 				},
 			},
@@ -903,7 +1047,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"SubjectPayload": {GoType: reflect.TypeFor[SubjectPayload](), Fields: map[string]render.Field{
 			"subject": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.SubjectPayload().Subject(ctx, render.Parents[*SubjectPayload](parents))
 				},
 			},
@@ -911,136 +1055,182 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		}},
 		"Subscription": {Fields: map[string]render.Field{
 			"cartChanged": {
-				Arguments: ec.field_Subscription_cartChanged_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return render.Receive(resolvers.Subscription().CartChanged(ctx, args["userId"].(*string)))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalID))),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return render.Receive(resolvers.Subscription().CartChanged(ctx, args[0].(*string)))
 				},
 			},
 			"feedChanged": {
-				Arguments: ec.field_Subscription_feedChanged_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return render.Receive(resolvers.Subscription().FeedChanged(ctx, args["userId"].(*string)))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalID))),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return render.Receive(resolvers.Subscription().FeedChanged(ctx, args[0].(*string)))
 				},
 			},
 			"hotListChanged": {
-				Arguments: ec.field_Subscription_hotListChanged_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return render.Receive(resolvers.Subscription().HotListChanged(ctx, args["name"].(string), args["days"].(int)))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalString)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return render.Receive(resolvers.Subscription().HotListChanged(ctx, args[0].(string), args[1].(int)))
 				},
 			},
 			"lotteryChanged": {
-				Arguments: ec.field_Subscription_lotteryChanged_args,
-				Waits:     true,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return render.Receive(resolvers.Subscription().LotteryChanged(ctx, args["id"].(string)))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+				},
+				Waits: true,
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return render.Receive(resolvers.Subscription().LotteryChanged(ctx, args[0].(string)))
 				},
 			},
 		}},
 		"User": {GoType: reflect.TypeFor[user.User](), Fields: map[string]render.Field{
 			"id": {GoName: "ID"},
 			"displayName": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.User().DisplayName(ctx, render.Parents[*user.User](parents))
 				},
 			},
 			"avatarUrl": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.User().AvatarURL(ctx, render.Parents[*user.User](parents))
 				},
 			},
 			"cart": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.User().Cart(ctx, render.Parents[*user.User](parents))
 				},
 			},
 			"purchaseHistory": {
-				Arguments: ec.field_User_purchaseHistory_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().PurchaseHistory(ctx, render.Parents[*user.User](parents), args["supplierId"].(string), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().PurchaseHistory(ctx, render.Parents[*user.User](parents), args[0].(string), args[1].(int), args[2].(*string))
 				},
 			},
 			"recentSuppliers": {
-				Arguments: ec.field_User_recentSuppliers_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().RecentSuppliers(ctx, render.Parents[*user.User](parents), args["first"].(int))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().RecentSuppliers(ctx, render.Parents[*user.User](parents), args[0].(int))
 				},
 			},
 			"following": {
-				Arguments: ec.field_User_following_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Following(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Following(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"followers": {
-				Arguments: ec.field_User_followers_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Followers(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Followers(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"friends": {
-				Arguments: ec.field_User_friends_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Friends(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Friends(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"commonFollowing": {
-				Arguments: ec.field_User_commonFollowing_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().CommonFollowing(ctx, render.Parents[*user.User](parents), args["with"].(string), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().CommonFollowing(ctx, render.Parents[*user.User](parents), args[0].(string), args[1].(int), args[2].(*string))
 				},
 			},
 			"followSuggestions": {
-				Arguments: ec.field_User_followSuggestions_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().FollowSuggestions(ctx, render.Parents[*user.User](parents), args["from"].(string), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalID)),
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().FollowSuggestions(ctx, render.Parents[*user.User](parents), args[0].(string), args[1].(int), args[2].(*string))
 				},
 			},
 			"viewerFollows": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.User().ViewerFollows(ctx, render.Parents[*user.User](parents))
 				},
 			},
 			"followsViewer": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.User().FollowsViewer(ctx, render.Parents[*user.User](parents))
 				},
 			},
 			"posts": {
-				Arguments: ec.field_User_posts_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Posts(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Posts(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"feed": {
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
 					return resolvers.User().Feed(ctx, render.Parents[*user.User](parents))
 				},
 			},
 			"comments": {
-				Arguments: ec.field_User_comments_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Comments(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Comments(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"lotteries": {
-				Arguments: ec.field_User_lotteries_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Lotteries(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Lotteries(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"redPackets": {
-				Arguments: ec.field_User_redPackets_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().RedPackets(ctx, render.Parents[*user.User](parents), args["first"].(int), args["after"].(*string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(scalar.UnmarshalInt)),
+					input.Untyped(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().RedPackets(ctx, render.Parents[*user.User](parents), args[0].(int), args[1].(*string))
 				},
 			},
 			"unseen": {
-				Arguments: ec.field_User_unseen_args,
-				Batch: func(ctx context.Context, parents []any, args map[string]any) (any, error) {
-					return resolvers.User().Unseen(ctx, render.Parents[*user.User](parents), args["items"].([]string))
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.NonNull(input.List(input.NonNull(scalar.UnmarshalID)))),
+				},
+				Batch: func(ctx context.Context, parents []any, args []any) (any, error) {
+					return resolvers.User().Unseen(ctx, render.Parents[*user.User](parents), args[0].([]string))
 				},
 			},
 		}},
@@ -1048,7 +1238,7 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 			"totalCount": {GoName: "TotalCount"},
 			"nodes":      {GoName: "Nodes"},
 			"edges": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*kv.Page[user.User]).Edges(), nil
 				},
 			},
@@ -1078,33 +1268,35 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"__Directive": {GoType: reflect.TypeFor[introspection.Directive](), Fields: map[string]render.Field{
 			"name": {GoName: "Name"},
 			"description": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Directive).Description(), nil
 				},
 			},
 			"isRepeatable": {GoName: "IsRepeatable"},
 			"locations":    {GoName: "Locations"},
 			"args": {
-				Arguments: ec.field___Directive_args_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*introspection.Directive).VisibleArgs(args["includeDeprecated"].(bool)), nil
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(scalar.UnmarshalBoolean)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*introspection.Directive).VisibleArgs(args[0].(bool)), nil
 				},
 			},
 		}},
 		"__EnumValue": {GoType: reflect.TypeFor[introspection.EnumValue](), Fields: map[string]render.Field{
 			"name": {GoName: "Name"},
 			"description": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.EnumValue).Description(), nil
 				},
 			},
 			"isDeprecated": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.EnumValue).IsDeprecated(), nil
 				},
 			},
 			"deprecationReason": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.EnumValue).DeprecationReason(), nil
 				},
 			},
@@ -1112,24 +1304,26 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"__Field": {GoType: reflect.TypeFor[introspection.Field](), Fields: map[string]render.Field{
 			"name": {GoName: "Name"},
 			"description": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Field).Description(), nil
 				},
 			},
 			"args": {
-				Arguments: ec.field___Field_args_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*introspection.Field).VisibleArgs(args["includeDeprecated"].(bool)), nil
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(scalar.UnmarshalBoolean)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*introspection.Field).VisibleArgs(args[0].(bool)), nil
 				},
 			},
 			"type": {GoName: "Type"},
 			"isDeprecated": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Field).IsDeprecated(), nil
 				},
 			},
 			"deprecationReason": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Field).DeprecationReason(), nil
 				},
 			},
@@ -1137,114 +1331,547 @@ func Bindings(resolvers ResolverRoot) map[string]render.Object {
 		"__InputValue": {GoType: reflect.TypeFor[introspection.InputValue](), Fields: map[string]render.Field{
 			"name": {GoName: "Name"},
 			"description": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.InputValue).Description(), nil
 				},
 			},
 			"type":         {GoName: "Type"},
 			"defaultValue": {GoName: "DefaultValue"},
 			"isDeprecated": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.InputValue).IsDeprecated(), nil
 				},
 			},
 			"deprecationReason": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.InputValue).DeprecationReason(), nil
 				},
 			},
 		}},
 		"__Schema": {GoType: reflect.TypeFor[introspection.Schema](), Fields: map[string]render.Field{
 			"description": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Schema).Description(), nil
 				},
 			},
 			"types": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Schema).Types(), nil
 				},
 			},
 			"queryType": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Schema).QueryType(), nil
 				},
 			},
 			"mutationType": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Schema).MutationType(), nil
 				},
 			},
 			"subscriptionType": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Schema).SubscriptionType(), nil
 				},
 			},
 			"directives": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Schema).Directives(), nil
 				},
 			},
 		}},
 		"__Type": {GoType: reflect.TypeFor[introspection.Type](), Fields: map[string]render.Field{
 			"kind": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).Kind(), nil
 				},
 			},
 			"name": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).Name(), nil
 				},
 			},
 			"description": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).Description(), nil
 				},
 			},
 			"specifiedByURL": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).SpecifiedByURL(), nil
 				},
 			},
 			"fields": {
-				Arguments: ec.field___Type_fields_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*introspection.Type).Fields(args["includeDeprecated"].(bool)), nil
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(scalar.UnmarshalBoolean)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*introspection.Type).Fields(args[0].(bool)), nil
 				},
 			},
 			"interfaces": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).Interfaces(), nil
 				},
 			},
 			"possibleTypes": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).PossibleTypes(), nil
 				},
 			},
 			"enumValues": {
-				Arguments: ec.field___Type_enumValues_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*introspection.Type).EnumValues(args["includeDeprecated"].(bool)), nil
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(scalar.UnmarshalBoolean)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*introspection.Type).EnumValues(args[0].(bool)), nil
 				},
 			},
 			"inputFields": {
-				Arguments: ec.field___Type_inputFields_args,
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
-					return parent.(*introspection.Type).VisibleInputFields(args["includeDeprecated"].(bool)), nil
+				Arguments: []input.Reader[any]{
+					input.Untyped(input.Nullable(scalar.UnmarshalBoolean)),
+				},
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
+					return parent.(*introspection.Type).VisibleInputFields(args[0].(bool)), nil
 				},
 			},
 			"ofType": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).OfType(), nil
 				},
 			},
 			"isOneOf": {
-				Call: func(ctx context.Context, parent any, args map[string]any) (any, error) {
+				Call: func(ctx context.Context, parent any, args []any) (any, error) {
 					return parent.(*introspection.Type).IsOneOf(), nil
 				},
 			},
 		}},
 	}
 }
+
+// Inputs has a reader for each type that a variable can have.
+var Inputs = input.Types{
+	"Access":                input.Untyped(input.Enum[Access]("USER", "OWNER", "SERVICE")),
+	"AddCartLinesInput":     input.Untyped(readAddCartLinesInput),
+	"AddCommentInput":       input.Untyped(readAddCommentInput),
+	"AttributeInput":        input.Untyped(readAttributeInput),
+	"Boolean":               input.Untyped(scalar.UnmarshalBoolean),
+	"CartLineInput":         input.Untyped(readCartLineInput),
+	"CartLineStatus":        input.Untyped(input.Enum[cart.Status]("AVAILABLE", "OUT_OF_STOCK", "DELISTED", "UNKNOWN")),
+	"CartLineUpdateInput":   input.Untyped(readCartLineUpdateInput),
+	"ClaimRedPacketInput":   input.Untyped(readClaimRedPacketInput),
+	"CommentOrder":          input.Untyped(input.Enum[CommentOrder]("OLDEST", "NEWEST")),
+	"ConfigureHotListInput": input.Untyped(readConfigureHotListInput),
+	"CreateLotteryInput":    input.Untyped(readCreateLotteryInput),
+	"Date":                  input.Untyped(scalar.UnmarshalDate),
+	"DateTime":              input.Untyped(scalar.UnmarshalDateTime),
+	"Decimal":               input.Untyped(scalar.UnmarshalDecimal),
+	"DeleteCommentInput":    input.Untyped(readDeleteCommentInput),
+	"DeletePostInput":       input.Untyped(readDeletePostInput),
+	"DeleteProductsInput":   input.Untyped(readDeleteProductsInput),
+	"DrawLotteryInput":      input.Untyped(readDrawLotteryInput),
+	"EnterLotteryInput":     input.Untyped(readEnterLotteryInput),
+	"FilterInput":           input.Untyped(readFilterInput),
+	"Float":                 input.Untyped(scalar.UnmarshalFloat),
+	"FollowInput":           input.Untyped(readFollowInput),
+	"ForgetPurchasesInput":  input.Untyped(readForgetPurchasesInput),
+	"HitInput":              input.Untyped(readHitInput),
+	"ID":                    input.Untyped(scalar.UnmarshalID),
+	"Int":                   input.Untyped(scalar.UnmarshalInt),
+	"LikeInput":             input.Untyped(readLikeInput),
+	"LotteryStatus":         input.Untyped(input.Enum[lottery.Status]("OPEN", "CLOSED", "DRAWN")),
+	"MarkFeedReadInput":     input.Untyped(readMarkFeedReadInput),
+	"MarkSeenInput":         input.Untyped(readMarkSeenInput),
+	"MergeGuestCartInput":   input.Untyped(readMergeGuestCartInput),
+	"PlaceInput":            input.Untyped(readPlaceInput),
+	"PlaceKind":             input.Untyped(input.Enum[PlaceKind]("VEHICLE", "VENUE")),
+	"PointInput":            input.Untyped(readPointInput),
+	"PrizeInput":            input.Untyped(readPrizeInput),
+	"ProductInput":          input.Untyped(readProductInput),
+	"ProductSort":           input.Untyped(input.Enum[ProductSort]("NEWEST", "PRICE_ASC", "PRICE_DESC")),
+	"PromotionInput":        input.Untyped(readPromotionInput),
+	"PublishPostInput":      input.Untyped(readPublishPostInput),
+	"PurchaseItemInput":     input.Untyped(readPurchaseItemInput),
+	"RecordHitsInput":       input.Untyped(readRecordHitsInput),
+	"RecordPurchaseInput":   input.Untyped(readRecordPurchaseInput),
+	"RemoveCartLinesInput":  input.Untyped(readRemoveCartLinesInput),
+	"RemovePlacesInput":     input.Untyped(readRemovePlacesInput),
+	"SendRedPacketInput":    input.Untyped(readSendRedPacketInput),
+	"ShakeInput":            input.Untyped(readShakeInput),
+	"ShareLocationInput":    input.Untyped(readShareLocationInput),
+	"Split":                 input.Untyped(input.Enum[redpacket.Split]("RANDOM", "EQUAL")),
+	"String":                input.Untyped(scalar.UnmarshalString),
+	"SubjectInput":          input.Untyped(readSubjectInput),
+	"UpdateCartLinesInput":  input.Untyped(readUpdateCartLinesInput),
+	"UpdateProfileInput":    input.Untyped(readUpdateProfileInput),
+	"UpsertPlacesInput":     input.Untyped(readUpsertPlacesInput),
+	"UpsertProductsInput":   input.Untyped(readUpsertProductsInput),
+	"UserErrorCode":         input.Untyped(input.Enum[check.Code]("INVALID", "NOT_FOUND", "LIMIT_EXCEEDED", "CONFLICT", "NOT_AVAILABLE", "CLOSED")),
+	"UserInput":             input.Untyped(readUserInput),
+	"_Any":                  input.Untyped(federation.UnmarshalRepresentation),
+	"__DirectiveLocation":   input.Untyped(input.Enum[string]("QUERY", "MUTATION", "SUBSCRIPTION", "FIELD", "FRAGMENT_DEFINITION", "FRAGMENT_SPREAD", "INLINE_FRAGMENT", "VARIABLE_DEFINITION", "SCHEMA", "SCALAR", "OBJECT", "FIELD_DEFINITION", "ARGUMENT_DEFINITION", "INTERFACE", "UNION", "ENUM", "ENUM_VALUE", "INPUT_OBJECT", "INPUT_FIELD_DEFINITION", "DIRECTIVE_DEFINITION")),
+	"__TypeKind":            input.Untyped(input.Enum[string]("SCALAR", "OBJECT", "INTERFACE", "UNION", "ENUM", "INPUT_OBJECT", "LIST", "NON_NULL")),
+}
+
+var readAddCartLinesInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *AddCartLinesInput) **string { return &o.UserID }),
+	input.NewField("lines", true, nil, input.NonNull(input.List(input.NonNull(readCartLineInput))),
+		func(o *AddCartLinesInput) *[]cart.NewLine { return &o.Lines }),
+	input.NewField("idempotencyKey", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *AddCartLinesInput) **string { return &o.IdempotencyKey }),
+)
+
+var readAddCommentInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *AddCommentInput) **string { return &o.UserID }),
+	input.NewField("subject", true, nil, input.NonNull(input.Pointer(readSubjectInput)),
+		func(o *AddCommentInput) **reaction.SubjectInput { return &o.Subject }),
+	input.NewField("text", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *AddCommentInput) *string { return &o.Text }),
+	input.NewField("replyToId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *AddCommentInput) **string { return &o.ReplyToID }),
+	input.NewField("idempotencyKey", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *AddCommentInput) **string { return &o.IdempotencyKey }),
+)
+
+var readAttributeInput = input.Object(
+	input.NewField("name", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *product.Attribute) *string { return &o.Name }),
+	input.NewField("value", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *product.Attribute) *string { return &o.Value }),
+)
+
+var readCartLineInput = input.Object(
+	input.NewField("sku", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *cart.NewLine) *string { return &o.SKU }),
+	input.NewField("quantity", true, 1, input.NonNull(scalar.UnmarshalInt),
+		func(o *cart.NewLine) *int { return &o.Quantity }),
+	input.NewField("expiresAt", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *cart.NewLine) **time.Time { return &o.ExpiresAt }),
+)
+
+var readCartLineUpdateInput = input.Object(
+	input.NewField("sku", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *cart.LineUpdate) *string { return &o.SKU }),
+	input.NewField("quantity", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalInt)),
+		func(o *cart.LineUpdate) **int { return &o.Quantity }),
+	input.NewField("selected", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalBoolean)),
+		func(o *cart.LineUpdate) **bool { return &o.Selected }),
+)
+
+var readClaimRedPacketInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *ClaimRedPacketInput) **string { return &o.UserID }),
+	input.NewField("id", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *ClaimRedPacketInput) *string { return &o.ID }),
+)
+
+var readConfigureHotListInput = input.Object(
+	input.NewField("list", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *hotlist.Configuration) *string { return &o.List }),
+	input.NewField("public", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalBoolean)),
+		func(o *hotlist.Configuration) **bool { return &o.Public }),
+	input.NewField("openToUsers", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalBoolean)),
+		func(o *hotlist.Configuration) **bool { return &o.OpenToUsers }),
+	input.NewField("minScore", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalInt)),
+		func(o *hotlist.Configuration) **int { return &o.MinScore }),
+	input.NewField("hide", true, []any{}, input.NonNull(input.List(input.NonNull(scalar.UnmarshalString))),
+		func(o *hotlist.Configuration) *[]string { return &o.Hide }),
+	input.NewField("unhide", true, []any{}, input.NonNull(input.List(input.NonNull(scalar.UnmarshalString))),
+		func(o *hotlist.Configuration) *[]string { return &o.Unhide }),
+)
+
+var readCreateLotteryInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *CreateLotteryInput) **string { return &o.UserID }),
+	input.NewField("title", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *CreateLotteryInput) *string { return &o.Title }),
+	input.NewField("prizes", true, nil, input.NonNull(input.List(input.NonNull(readPrizeInput))),
+		func(o *CreateLotteryInput) *[]lottery.Prize { return &o.Prizes }),
+	input.NewField("closesAt", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *CreateLotteryInput) **time.Time { return &o.ClosesAt }),
+	input.NewField("beaconSource", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *CreateLotteryInput) **string { return &o.BeaconSource }),
+	input.NewField("idempotencyKey", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *CreateLotteryInput) **string { return &o.IdempotencyKey }),
+)
+
+var readDeleteCommentInput = input.Object(
+	input.NewField("id", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *DeleteCommentInput) *string { return &o.ID }),
+)
+
+var readDeletePostInput = input.Object(
+	input.NewField("id", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *DeletePostInput) *string { return &o.ID }),
+)
+
+var readDeleteProductsInput = input.Object(
+	input.NewField("skus", true, nil, input.NonNull(input.List(input.NonNull(scalar.UnmarshalID))),
+		func(o *DeleteProductsInput) *[]string { return &o.Skus }),
+)
+
+var readDrawLotteryInput = input.Object(
+	input.NewField("lotteryId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *DrawLotteryInput) *string { return &o.LotteryID }),
+	input.NewField("beacon", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *DrawLotteryInput) **string { return &o.Beacon }),
+)
+
+var readEnterLotteryInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *EnterLotteryInput) **string { return &o.UserID }),
+	input.NewField("lotteryId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *EnterLotteryInput) *string { return &o.LotteryID }),
+)
+
+var readFilterInput = input.Object(
+	input.NewField("name", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *search.Filter) *string { return &o.Name }),
+	input.NewField("values", true, nil, input.NonNull(input.List(input.NonNull(scalar.UnmarshalString))),
+		func(o *search.Filter) *[]string { return &o.Values }),
+)
+
+var readFollowInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *FollowInput) **string { return &o.UserID }),
+	input.NewField("targetId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *FollowInput) *string { return &o.TargetID }),
+)
+
+var readForgetPurchasesInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *ForgetPurchasesInput) **string { return &o.UserID }),
+	input.NewField("supplierId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *ForgetPurchasesInput) *string { return &o.SupplierID }),
+	input.NewField("skus", true, nil, input.NonNull(input.List(input.NonNull(scalar.UnmarshalID))),
+		func(o *ForgetPurchasesInput) *[]string { return &o.Skus }),
+)
+
+var readHitInput = input.Object(
+	input.NewField("item", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *hotlist.Hit) *string { return &o.Item }),
+	input.NewField("count", true, 1, input.NonNull(scalar.UnmarshalInt),
+		func(o *hotlist.Hit) *int { return &o.Count }),
+)
+
+var readLikeInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *LikeInput) **string { return &o.UserID }),
+	input.NewField("subject", true, nil, input.NonNull(input.Pointer(readSubjectInput)),
+		func(o *LikeInput) **reaction.SubjectInput { return &o.Subject }),
+)
+
+var readMarkFeedReadInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *MarkFeedReadInput) **string { return &o.UserID }),
+	input.NewField("publisherId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *MarkFeedReadInput) **string { return &o.PublisherID }),
+	input.NewField("through", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *MarkFeedReadInput) **time.Time { return &o.Through }),
+)
+
+var readMarkSeenInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *MarkSeenInput) **string { return &o.UserID }),
+	input.NewField("items", true, nil, input.NonNull(input.List(input.NonNull(scalar.UnmarshalID))),
+		func(o *MarkSeenInput) *[]string { return &o.Items }),
+)
+
+var readMergeGuestCartInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *MergeGuestCartInput) **string { return &o.UserID }),
+	input.NewField("guestSecret", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *MergeGuestCartInput) *string { return &o.GuestSecret }),
+)
+
+var readPlaceInput = input.Object(
+	input.NewField("placeId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *nearby.PlaceInput) *string { return &o.PlaceID }),
+	input.NewField("name", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *nearby.PlaceInput) **string { return &o.Name }),
+	input.NewField("at", true, nil, input.NonNull(readPointInput),
+		func(o *nearby.PlaceInput) *nearby.Point { return &o.At }),
+	input.NewField("expiresAt", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *nearby.PlaceInput) **time.Time { return &o.ExpiresAt }),
+)
+
+var readPointInput = input.Object(
+	input.NewField("latitude", true, nil, input.NonNull(scalar.UnmarshalFloat),
+		func(o *nearby.Point) *float64 { return &o.Latitude }),
+	input.NewField("longitude", true, nil, input.NonNull(scalar.UnmarshalFloat),
+		func(o *nearby.Point) *float64 { return &o.Longitude }),
+)
+
+var readPrizeInput = input.Object(
+	input.NewField("name", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *lottery.Prize) *string { return &o.Name }),
+	input.NewField("count", true, 1, input.NonNull(scalar.UnmarshalInt),
+		func(o *lottery.Prize) *int { return &o.Count }),
+	input.NewField("sku", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *lottery.Prize) **string { return &o.SKU }),
+)
+
+var readProductInput = input.Object(
+	input.NewField("sku", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *catalog.Input) *string { return &o.SKU }),
+	input.NewField("supplierId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *catalog.Input) *string { return &o.SupplierID }),
+	input.NewField("title", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *catalog.Input) *string { return &o.Title }),
+	input.NewField("imageUrl", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *catalog.Input) **string { return &o.ImageURL }),
+	input.NewField("listPrice", true, nil, input.NonNull(scalar.UnmarshalDecimal),
+		func(o *catalog.Input) *money.Decimal { return &o.ListPrice }),
+	input.NewField("promotion", false, nil, input.Nullable(input.Pointer(readPromotionInput)),
+		func(o *catalog.Input) **catalog.PromotionInput { return &o.Promotion }),
+	input.NewField("listed", true, true, input.NonNull(scalar.UnmarshalBoolean),
+		func(o *catalog.Input) *bool { return &o.Listed }),
+	input.NewField("stock", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalInt)),
+		func(o *catalog.Input) **int { return &o.Stock }),
+	input.NewField("attributes", true, []any{}, input.NonNull(input.List(input.NonNull(readAttributeInput))),
+		func(o *catalog.Input) *[]product.Attribute { return &o.Attributes }),
+)
+
+var readPromotionInput = input.Object(
+	input.NewField("price", true, nil, input.NonNull(scalar.UnmarshalDecimal),
+		func(o *catalog.PromotionInput) *money.Decimal { return &o.Price }),
+	input.NewField("endsAt", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *catalog.PromotionInput) **time.Time { return &o.EndsAt }),
+)
+
+var readPublishPostInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *PublishPostInput) **string { return &o.UserID }),
+	input.NewField("title", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *PublishPostInput) *string { return &o.Title }),
+	input.NewField("body", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *PublishPostInput) **string { return &o.Body }),
+	input.NewField("url", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *PublishPostInput) **string { return &o.URL }),
+	input.NewField("skus", true, []any{}, input.NonNull(input.List(input.NonNull(scalar.UnmarshalID))),
+		func(o *PublishPostInput) *[]string { return &o.Skus }),
+	input.NewField("idempotencyKey", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *PublishPostInput) **string { return &o.IdempotencyKey }),
+)
+
+var readPurchaseItemInput = input.Object(
+	input.NewField("sku", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *history.Item) *string { return &o.SKU }),
+	input.NewField("supplierId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *history.Item) **string { return &o.SupplierID }),
+	input.NewField("itemId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalInt)),
+		func(o *history.Item) **int { return &o.ItemID }),
+	input.NewField("quantity", true, 1, input.NonNull(scalar.UnmarshalInt),
+		func(o *history.Item) *int { return &o.Quantity }),
+)
+
+var readRecordHitsInput = input.Object(
+	input.NewField("list", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *RecordHitsInput) *string { return &o.List }),
+	input.NewField("hits", true, nil, input.NonNull(input.List(input.NonNull(readHitInput))),
+		func(o *RecordHitsInput) *[]hotlist.Hit { return &o.Hits }),
+	input.NewField("at", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *RecordHitsInput) **time.Time { return &o.At }),
+	input.NewField("idempotencyKey", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalString)),
+		func(o *RecordHitsInput) **string { return &o.IdempotencyKey }),
+)
+
+var readRecordPurchaseInput = input.Object(
+	input.NewField("userId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *history.Order) *string { return &o.UserID }),
+	input.NewField("supplierId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *history.Order) **string { return &o.SupplierID }),
+	input.NewField("orderNo", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *history.Order) *string { return &o.OrderNo }),
+	input.NewField("paidAt", true, nil, input.NonNull(scalar.UnmarshalDateTime),
+		func(o *history.Order) *time.Time { return &o.PaidAt }),
+	input.NewField("items", true, nil, input.NonNull(input.List(input.NonNull(readPurchaseItemInput))),
+		func(o *history.Order) *[]history.Item { return &o.Items }),
+	input.NewField("removeFromCart", true, false, input.NonNull(scalar.UnmarshalBoolean),
+		func(o *history.Order) *bool { return &o.RemoveFromCart }),
+)
+
+var readRemoveCartLinesInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *RemoveCartLinesInput) **string { return &o.UserID }),
+	input.NewField("skus", true, nil, input.NonNull(input.List(input.NonNull(scalar.UnmarshalID))),
+		func(o *RemoveCartLinesInput) *[]string { return &o.Skus }),
+)
+
+var readRemovePlacesInput = input.Object(
+	input.NewField("kind", true, nil, input.NonNull(input.Enum[PlaceKind]("VEHICLE", "VENUE")),
+		func(o *RemovePlacesInput) *PlaceKind { return &o.Kind }),
+	input.NewField("placeIds", true, nil, input.NonNull(input.List(input.NonNull(scalar.UnmarshalID))),
+		func(o *RemovePlacesInput) *[]string { return &o.PlaceIds }),
+)
+
+var readSendRedPacketInput = input.Object(
+	input.NewField("userId", true, nil, input.NonNull(scalar.UnmarshalID),
+		func(o *SendRedPacketInput) *string { return &o.UserID }),
+	input.NewField("total", true, nil, input.NonNull(scalar.UnmarshalDecimal),
+		func(o *SendRedPacketInput) *money.Decimal { return &o.Total }),
+	input.NewField("shares", true, nil, input.NonNull(scalar.UnmarshalInt),
+		func(o *SendRedPacketInput) *int { return &o.Shares }),
+	input.NewField("split", true, "RANDOM", input.NonNull(input.Enum[redpacket.Split]("RANDOM", "EQUAL")),
+		func(o *SendRedPacketInput) *redpacket.Split { return &o.Split }),
+	input.NewField("expiresAt", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalDateTime)),
+		func(o *SendRedPacketInput) **time.Time { return &o.ExpiresAt }),
+	input.NewField("idempotencyKey", true, nil, input.NonNull(scalar.UnmarshalString),
+		func(o *SendRedPacketInput) *string { return &o.IdempotencyKey }),
+)
+
+var readShakeInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *ShakeInput) **string { return &o.UserID }),
+	input.NewField("at", true, nil, input.NonNull(input.Pointer(readPointInput)),
+		func(o *ShakeInput) **nearby.Point { return &o.At }),
+)
+
+var readShareLocationInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *ShareLocationInput) **string { return &o.UserID }),
+	input.NewField("at", false, nil, input.Nullable(input.Pointer(readPointInput)),
+		func(o *ShareLocationInput) **nearby.Point { return &o.At }),
+)
+
+var readSubjectInput = input.Object(
+	input.NewField("postId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *reaction.SubjectInput) **string { return &o.PostID }),
+	input.NewField("sku", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *reaction.SubjectInput) **string { return &o.SKU }),
+)
+
+var readUpdateCartLinesInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *UpdateCartLinesInput) **string { return &o.UserID }),
+	input.NewField("lines", true, nil, input.NonNull(input.List(input.NonNull(readCartLineUpdateInput))),
+		func(o *UpdateCartLinesInput) *[]cart.LineUpdate { return &o.Lines }),
+)
+
+var readUpdateProfileInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *UpdateProfileInput) **string { return &o.UserID }),
+	input.NewField("displayName", false, nil, input.Omittable(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+		func(o *UpdateProfileInput) *graphql.Omittable[*string] { return &o.DisplayName }),
+	input.NewField("avatarUrl", false, nil, input.Omittable(input.Nullable(input.Pointer(scalar.UnmarshalString))),
+		func(o *UpdateProfileInput) *graphql.Omittable[*string] { return &o.AvatarURL }),
+)
+
+var readUpsertPlacesInput = input.Object(
+	input.NewField("kind", true, nil, input.NonNull(input.Enum[PlaceKind]("VEHICLE", "VENUE")),
+		func(o *UpsertPlacesInput) *PlaceKind { return &o.Kind }),
+	input.NewField("places", true, nil, input.NonNull(input.List(input.NonNull(readPlaceInput))),
+		func(o *UpsertPlacesInput) *[]nearby.PlaceInput { return &o.Places }),
+)
+
+var readUpsertProductsInput = input.Object(
+	input.NewField("products", true, nil, input.NonNull(input.List(input.NonNull(readProductInput))),
+		func(o *UpsertProductsInput) *[]catalog.Input { return &o.Products }),
+)
+
+var readUserInput = input.Object(
+	input.NewField("userId", false, nil, input.Nullable(input.Pointer(scalar.UnmarshalID)),
+		func(o *UserInput) **string { return &o.UserID }),
+)

@@ -22018,13 +22018,13 @@ func (ec *executionContext) unmarshalNAttributeInput2ᚕgithubᚗcomᚋsoukᚑga
 }
 
 func (ec *executionContext) unmarshalNBoolean2bool(ctx context.Context, v any) (bool, error) {
-	res, err := graphql.UnmarshalBoolean(v)
+	res, err := scalar.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.SelectionSet, v bool) graphql.Marshaler {
 	_ = sel
-	res := graphql.MarshalBoolean(v)
+	res := scalar.MarshalBoolean(v)
 	if res == graphql.Null {
 		graphql.AddInvalidNullFromMarshaler(ctx, "Boolean!")
 	}
@@ -23209,13 +23209,17 @@ func (ec *executionContext) marshalNWinner2ᚕgithubᚗcomᚋsoukᚑgatewayᚋso
 }
 
 func (ec *executionContext) unmarshalN_Any2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚋfederationᚐRepresentation(ctx context.Context, v any) (federation.Representation, error) {
-	var res federation.Representation
-	err := res.UnmarshalGQL(v)
+	res, err := federation.UnmarshalRepresentation(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalN_Any2githubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚋfederationᚐRepresentation(ctx context.Context, sel ast.SelectionSet, v federation.Representation) graphql.Marshaler {
-	return v
+	_ = sel
+	res := federation.MarshalRepresentation(v)
+	if res == graphql.Null {
+		graphql.AddInvalidNullFromMarshaler(ctx, "_Any!")
+	}
+	return res
 }
 
 func (ec *executionContext) unmarshalN_Any2ᚕgithubᚗcomᚋsoukᚑgatewayᚋsoukᚋgraphᚋfederationᚐRepresentationᚄ(ctx context.Context, v any) ([]federation.Representation, error) {
@@ -23432,14 +23436,14 @@ func (ec *executionContext) marshalN__TypeKind2string(ctx context.Context, sel a
 }
 
 func (ec *executionContext) unmarshalOBoolean2bool(ctx context.Context, v any) (bool, error) {
-	res, err := graphql.UnmarshalBoolean(v)
+	res, err := scalar.UnmarshalBoolean(v)
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
 func (ec *executionContext) marshalOBoolean2bool(ctx context.Context, sel ast.SelectionSet, v bool) graphql.Marshaler {
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalBoolean(v)
+	res := scalar.MarshalBoolean(v)
 	return res
 }
 
@@ -23447,7 +23451,7 @@ func (ec *executionContext) unmarshalOBoolean2ᚖbool(ctx context.Context, v any
 	if v == nil {
 		return nil, nil
 	}
-	res, err := graphql.UnmarshalBoolean(v)
+	res, err := scalar.UnmarshalBoolean(v)
 	return &res, graphql.ErrorOnPath(ctx, err)
 }
 
@@ -23457,7 +23461,7 @@ func (ec *executionContext) marshalOBoolean2ᚖbool(ctx context.Context, sel ast
 	}
 	_ = sel
 	_ = ctx
-	res := graphql.MarshalBoolean(*v)
+	res := scalar.MarshalBoolean(*v)
 	return res
 }
 

@@ -109,7 +109,7 @@ func TestNearbyBadInputIsRefusedAndNothingStored(t *testing.T) {
 	nearbyUpsert(g.Service(), good, object{"placeId": "p", "name": strings.Repeat("n", 501), "at": good["at"]}).Refused(check.Invalid, "input.places.1.name", "500")
 	nearbyUpsert(g.Service(), slices.Repeat([]object{good}, 1001)...).Refused(check.LimitExceeded, "input.places", "1000")
 	g.Service().Mutate("removePlaces", object{"kind": "VENUE", "placeIds": []string{""}}, "").Refused(check.Invalid, "input.placeIds.0")
-	g.Service().Mutate("upsertPlaces", object{"kind": "venue", "places": good}, "").Fails(coded.BadUserInput, "PlaceKind")
+	g.Service().Mutate("upsertPlaces", object{"kind": "venue", "places": good}, "").Fails(coded.BadUserInput, "one of VEHICLE, VENUE")
 	nearbyVenues(g.Anonymous(), nearbyPoint(0, 0), -1).Fails(coded.BadUserInput, "radiusMeters must be 0 or more")
 	nearbyPeople(g.User("u"), -0.5).Fails(coded.BadUserInput, "radiusMeters must be 0 or more")
 	g.User("u").Do(`{ nearbyPeople(radiusMeters: 1, first: 101) { distanceMeters } }`).Fails(coded.BadUserInput, "first must be 0 to 100")

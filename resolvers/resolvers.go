@@ -36,6 +36,7 @@ func (r *Root) Schema() *render.Schema {
 	return &render.Schema{
 		Schema:  graph.NewExecutableSchema(graph.Config{}).Schema(),
 		Objects: graph.Bindings(r),
+		Inputs:  graph.Inputs,
 		Guard:   guard,
 		Costs:   map[string]int{"Lottery.entryIds": 5000, "Lottery.winners": 500, "RedPacket.claims": 500},
 	}

@@ -146,7 +146,7 @@ func TestSearchRefusesBadInput(t *testing.T) {
 	searchFor(g, filters(65)).Fails(coded.LimitExceeded, "at most 64")
 	g.Anonymous().Do(`{ searchProducts { facets(names: "") { name } } }`).Fails(coded.BadUserInput, "names.0")
 	g.Anonymous().Do(`query($sort: ProductSort!) { searchProducts(sort: $sort) { totalCount } }`, object{"sort": "price_asc"}).
-		Fails(coded.BadUserInput, "ProductSort")
+		Fails(coded.BadUserInput, "one of NEWEST, PRICE_ASC")
 	g.Anonymous().Do(`{ autocomplete(prefix: " ") { text } }`).Fails(coded.BadUserInput, "prefix", "blank")
 	g.Anonymous().Do(`{ autocomplete(prefix: "a", first: -1) { text } }`).Fails(coded.BadUserInput, "0 to 100")
 	g.Anonymous().Do(`{ autocomplete(prefix: "a", hotList: "") { text } }`).Fails(coded.BadUserInput, "hotList")

@@ -4,7 +4,6 @@ package federation
 import (
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -23,17 +22,17 @@ type Representation struct {
 	ID, SKU  *string
 }
 
-// UnmarshalGQL ignores fields that are no key, as a router may send more than it must.
-func (r *Representation) UnmarshalGQL(value any) (err error) {
+// UnmarshalRepresentation ignores fields that are no key, as a router may send more than it must.
+func UnmarshalRepresentation(value any) (r Representation, err error) {
 	fields, _ := value.(map[string]any)
 	if r.Typename, _ = fields["__typename"].(string); r.Typename == "" {
-		return errors.New("must be an object with a __typename")
+		return r, errors.New("must be an object with a __typename")
 	}
 	if r.ID, err = key(fields, "id"); err != nil {
-		return err
+		return r, err
 	}
 	r.SKU, err = key(fields, "sku")
-	return err
+	return r, err
 }
 
 func key(fields map[string]any, name string) (id *string, _ error) {
@@ -47,7 +46,7 @@ func key(fields map[string]any, name string) (id *string, _ error) {
 	return &text, nil
 }
 
-// MarshalGQL is what gqlgen asks of every scalar.
-func (r Representation) MarshalGQL(w io.Writer) {
-	graphql.MarshalMap(map[string]any{"__typename": r.Typename, "id": r.ID, "sku": r.SKU}).MarshalGQL(w)
+// MarshalRepresentation is what gqlgen asks of every scalar.
+func MarshalRepresentation(r Representation) graphql.Marshaler {
+	return graphql.MarshalMap(map[string]any{"__typename": r.Typename, "id": r.ID, "sku": r.SKU})
 }

@@ -122,11 +122,11 @@ func TestASlowResolverMeetsTheDeadlineAndAFailureIsMasked(t *testing.T) {
 		Schema: gqlparser.MustLoadSchema(&ast.Source{Input: `type Query { slow: Int, broken: Int }`}),
 		Guard:  func(*ast.FieldDefinition) render.Guard { return nil },
 		Objects: map[string]render.Object{"Query": {Fields: map[string]render.Field{
-			"slow": {Waits: true, Call: func(ctx context.Context, _ any, _ map[string]any) (any, error) {
+			"slow": {Waits: true, Call: func(ctx context.Context, _ any, _ []any) (any, error) {
 				<-ctx.Done()
 				return nil, ctx.Err()
 			}},
-			"broken": {Call: func(context.Context, any, map[string]any) (any, error) { return nil, errors.New("password=secret") }},
+			"broken": {Call: func(context.Context, any, []any) (any, error) { return nil, errors.New("password=secret") }},
 		}}},
 	}
 	e, err := engine.New(schema, engine.Options{Logger: slog.New(slog.DiscardHandler), Limiter: limits.New(limits.Config{}, nil)})

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -30,7 +29,6 @@ type document struct {
 	text string
 	// conditions names the variables that @skip and @include read.
 	conditions []string
-	neverNull  map[*ast.OperationDefinition][]string // see variableUses
 
 	mu     sync.RWMutex
 	plans  map[variant]*render.Plan
@@ -73,18 +71,16 @@ func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 	if *bill += size * stepCost; refusal != nil {
 		return nil, gqlerror.List{refusal}
 	}
-	var uses variableUses
-	if errs := validate(e.schema.Schema, parsed, &uses); errs != nil {
+	if errs := validate(e.schema.Schema, parsed); errs != nil {
 		return nil, errs
 	}
-	uses.untie()
 	steps, refusal := checkMerging(e.schema.Schema, parsed)
 	if *bill += steps; refusal != nil {
 		return nil, gqlerror.List{refusal}
 	}
 
 	doc := &document{
-		QueryDocument: parsed, text: text, neverNull: uses.neverNull,
+		QueryDocument: parsed, text: text,
 		plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken,
 	}
 	for _, operation := range parsed.Operations {
@@ -122,7 +118,14 @@ func (d *document) findConditions(set ast.SelectionSet) {
 func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variables map[string]any, bill *int) (*render.Plan, error) {
 	var values strings.Builder
 	for _, name := range doc.conditions {
-		values.WriteString(strconv.FormatBool(variables[name] == true)[:1])
+		switch variables[name] {
+		case true:
+			values.WriteByte('t')
+		case false:
+			values.WriteByte('f')
+		default: // which Compile refuses, if the operation has this condition
+			values.WriteByte('-')
+		}
 	}
 	key := variant{operation: operation, conditions: values.String()}
 

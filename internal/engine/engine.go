@@ -126,7 +126,7 @@ func (e *Engine) bind(ctx context.Context, doc *document, request Request, bill 
 	if definition == nil {
 		return Operation{}, coded.Errorf(coded.ValidationFailed, "operationName must name one of the document's operations")
 	}
-	variables, err := e.variables(doc, definition, request.Variables)
+	variables, err := withDefaults(definition, request.Variables)
 	if err != nil {
 		return Operation{}, err
 	}
@@ -142,7 +142,7 @@ func (e *Engine) bind(ctx context.Context, doc *document, request Request, bill 
 	*bill += repeats * stepCost
 
 	o := Operation{Kind: definition.Operation, Definition: definition, engine: e, allowance: e.limiter.Allowance(caller), ReportsCost: request.ReportCost}
-	if o.bound, err = plan.Bind(ctx, variables); err != nil {
+	if o.bound, err = e.bindVariables(plan, definition, variables); err != nil {
 		return Operation{}, err
 	}
 	if o.estimate = o.bound.Estimate(); o.estimate > o.allowance.Cost {

@@ -43,7 +43,7 @@ func TestMergingAgreesWithGqlparser(t *testing.T) {
 	for range 3000 {
 		query := "{ node { ...F } node " + selections(4, "Node") + " } fragment F on Node " + selections(4, "Node")
 		doc, err := parser.ParseQuery(&ast.Source{Input: query})
-		if err != nil || validate(schema, doc, new(variableUses)) != nil {
+		if err != nil || validate(schema, doc) != nil {
 			t.Fatalf("%s is not valid otherwise", query)
 		}
 		want := validator.ValidateWithRules(schema, doc, rules.NewRules(rules.OverlappingFieldsCanBeMergedRule))

@@ -32,7 +32,7 @@ var validationRules = func() (list []validator.RuleFunc) {
 // enough unwinds gqlparser's walk, which has no other way to stop.
 type enough struct{}
 
-func validate(schema *ast.Schema, doc *ast.QueryDocument, uses *variableUses) (errs gqlerror.List) {
+func validate(schema *ast.Schema, doc *ast.QueryDocument) (errs gqlerror.List) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (enough{}) {
 			panic(cause)
@@ -53,7 +53,13 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument, uses *variableUses) (e
 	for _, rule := range validationRules {
 		rule(&events, report)
 	}
-	events.OnValue(uses.observe)
+	var values []*ast.Value
+	events.OnValue(func(_ *validator.Walker, value *ast.Value) { values = append(values, value) })
 	validator.Walk(schema, doc, &events)
+
+	// A variable in a fragment is left tied to the last operation that spreads it, whose default would then apply to the others too.
+	for _, value := range values {
+		value.VariableDefinition = nil
+	}
 	return errs
 }

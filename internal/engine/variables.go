@@ -1,63 +1,54 @@
 package engine
 
 import (
-	"errors"
-	"strings"
-
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/validator"
 
 	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/input"
+	"github.com/souk-gateway/souk/internal/render"
 )
 
-// variableUses is what validation finds out about a document's variables.
-type variableUses struct {
-	values []*ast.Value
-	seen   map[*ast.VariableDefinition]bool
-	// neverNull names each operation's nullable variables that stand where null may not, which a default allows.
-	// gqlgen would read a null there as false or empty.
-	neverNull map[*ast.OperationDefinition][]string
-}
-
-func (u *variableUses) observe(walker *validator.Walker, value *ast.Value) {
-	definition, operation := value.VariableDefinition, walker.CurrentOperation
-	if definition == nil || operation == nil {
-		return
+// withDefaults returns the variables that an operation declares, as far as they are given or have a default.
+func withDefaults(operation *ast.OperationDefinition, given map[string]any) (variables map[string]any, err error) {
+	if len(operation.VariableDefinitions) > 0 {
+		variables = make(map[string]any, len(operation.VariableDefinitions))
 	}
-	u.values = append(u.values, value)
-	if definition.Type.NonNull || value.ExpectedType == nil || !value.ExpectedType.NonNull || u.seen[definition] {
-		return
-	}
-	if u.seen == nil {
-		u.seen, u.neverNull = map[*ast.VariableDefinition]bool{}, map[*ast.OperationDefinition][]string{}
-	}
-	u.seen[definition] = true
-	u.neverNull[operation] = append(u.neverNull[operation], definition.Variable)
-}
-
-// untie takes the definitions off the uses. In a fragment they are those of the last operation
-// that spreads it, whose defaults would then apply to the others too.
-func (u *variableUses) untie() {
-	for _, value := range u.values {
-		value.VariableDefinition = nil
-	}
-}
-
-// variables checks what a request gives for an operation's variables, and fills in the defaults.
-func (e *Engine) variables(doc *document, operation *ast.OperationDefinition, given map[string]any) (map[string]any, error) {
-	variables, err := validator.VariableValues(e.schema.Schema, operation, given)
-	if located, ok := errors.AsType[*gqlerror.Error](err); ok {
-		message := located.Message
-		if strings.HasSuffix(message, " as Int") { // gqlparser calls 1.5 "value 0" or "string"
-			message = "must be a whole number of at most 32 bits"
+	for _, declared := range operation.VariableDefinitions {
+		value, set := given[declared.Variable]
+		if !set && declared.DefaultValue != nil {
+			value, err = render.Literal(declared.DefaultValue, nil)
+			set = true
 		}
-		return nil, coded.BadInput("variables", located.Path[1:], message)
-	}
-	for _, name := range doc.neverNull[operation] {
-		if value, set := variables[name]; set && value == nil {
-			return nil, coded.BadInput("variables", ast.Path{ast.PathName(name)}, "cannot be null")
+		switch {
+		case err != nil:
+			return nil, badVariable(declared, err)
+		case !set && declared.Type.NonNull:
+			return nil, badVariable(declared, input.ErrMissing)
+		case value == nil && declared.Type.NonNull:
+			return nil, badVariable(declared, input.ErrNull)
+		case set:
+			variables[declared.Variable] = value
 		}
 	}
 	return variables, nil
+}
+
+// bindVariables reads a plan's arguments. That checks most variables too, so one is read by itself
+// only if no argument uses it, or to find out whether it is to blame.
+func (e *Engine) bindVariables(plan *render.Plan, operation *ast.OperationDefinition, variables map[string]any) (render.Bound, error) {
+	bound, badArgument := plan.Bind(variables)
+	for _, declared := range operation.VariableDefinitions {
+		if badArgument == nil && plan.Reads(declared.Variable) {
+			continue
+		}
+		if _, err := e.schema.Inputs.Reader(declared.Type)(variables[declared.Variable]); err != nil {
+			return bound, badVariable(declared, err)
+		}
+	}
+	return bound, badArgument
+}
+
+func badVariable(declared *ast.VariableDefinition, err error) error {
+	located := input.At(ast.PathName(declared.Variable), err)
+	return coded.BadInput("variables", located.Path, located.Error())
 }

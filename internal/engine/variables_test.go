@@ -18,18 +18,45 @@ func TestANullVariableIsRefusedWhereNullMayNotStand(t *testing.T) {
 	g.Stock("A")
 	const upsert = `mutation($v: Boolean) {
 		upsertProducts(input: {products: [{sku: "A", supplierId: "s", title: "A", listPrice: "1", listed: $v}]}) { count } }`
-	for _, document := range []string{
-		upsert,
+	for document, message := range map[string]string{
+		upsert: "products.0.listed cannot be null",
 		`mutation($v: Boolean = null) { ...F } fragment F on Mutation {
-			upsertProducts(input: {products: [{sku: "A", supplierId: "s", title: "A", listPrice: "1", listed: $v}]}) { count } }`,
-		`mutation($v: [ID!] = ["A"]) { deleteProducts(input: {skus: $v}) { count } }`,
-		`mutation($v: CartLineInput = {sku: "A"}) { addCartLines(input: {userId: "u", lines: [$v]}) { __typename } }`,
-		`query($v: Boolean = true) { __typename @include(if: $v) }`,
+			upsertProducts(input: {products: [{sku: "A", supplierId: "s", title: "A", listPrice: "1", listed: $v}]}) { count } }`: "products.0.listed cannot be null",
+		`mutation($v: [ID!] = ["A"]) { deleteProducts(input: {skus: $v}) { count } }`:                                 "skus cannot be null",
+		`mutation($v: CartLineInput = {sku: "A"}) { addCartLines(input: {userId: "u", lines: [$v]}) { __typename } }`: "lines.0 cannot be null",
+		`query($v: Boolean = true) { __typename @include(if: $v) }`:                                                   "v must be true or false",
+		`query($v: ID!) { product(sku: $v) { id } }`:                                                                  "v cannot be null",
 	} {
-		g.Service().Do(document, apptest.Object{"v": nil}).Fails(coded.BadUserInput, "v cannot be null")
+		g.Service().Do(document, apptest.Object{"v": nil}).Fails(coded.BadUserInput, message)
 	}
 	g.Service().Do(upsert).OK()
 	g.Anonymous().Do(`{ product(sku: "A") { available } }`).Has("product.available", `true`)
+}
+
+func TestAVariableIsCheckedEvenIfItsFieldIsSkipped(t *testing.T) {
+	t.Parallel()
+	caller := apptest.Start(t).User("u")
+	const document = `query($skip: Boolean!, $filters: [FilterInput!]!) { shop { timeZone } searchProducts(filters: $filters) @skip(if: $skip) { totalCount } }`
+	for _, skip := range []bool{true, false} {
+		for message, filters := range map[string]any{
+			"variables: filters.0.name must be a string":      apptest.Object{"name": 1, "values": "a"},
+			"variables: filters.0.values must be defined":     []any{apptest.Object{"name": "a"}},
+			"variables: filters.0.valeus is an unknown field": []any{apptest.Object{"name": "a", "valeus": "b"}},
+			"variables: filters.1 cannot be null":             []any{apptest.Object{"name": "a", "values": "b", "__typename": "Facet"}, nil},
+			"variables: filters.0 must be an object":          []any{"a"},
+		} {
+			caller.Do(document, apptest.Object{"skip": skip, "filters": filters}).Fails(coded.BadUserInput, message)
+		}
+		caller.Do(document, apptest.Object{"skip": skip}).Fails(coded.BadUserInput, "filters must be defined")
+		caller.Do(document, apptest.Object{"skip": skip, "filters": []any{}}).OK()
+	}
+	caller.Do(document, apptest.Object{"skip": "false", "filters": []any{}}).Fails(coded.BadUserInput, "skip must be true or false")
+}
+
+func TestAnEnumInAVariableMustBeSpeltExactly(t *testing.T) {
+	t.Parallel()
+	input := apptest.Object{"userId": "u", "total": "9", "shares": 3, "split": "equal", "idempotencyKey": "k"}
+	apptest.Start(t).Service().Mutate("sendRedPacket", input, "").Fails(coded.BadUserInput, "input.split must be one of RANDOM, EQUAL")
 }
 
 func TestAFractionIsNamedAsTheFault(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"strings"
 	"text/template"
 
 	"github.com/99designs/gqlgen/api"
@@ -61,8 +60,6 @@ func (bindings) GenerateCode(data *codegen.Data) error {
 	return templates.Render(templates.Options{
 		PackageName: data.Config.Exec.Package, Filename: bindingsFile, Template: bindingsTemplate,
 		Data: data, GeneratedHeader: true, Packages: data.Config.Packages,
-		Funcs: template.FuncMap{
-			"fromArgs": func(call string) string { return strings.ReplaceAll(call, "fc.Args", "args") },
-		},
+		Funcs: template.FuncMap{"reader": reader, "namedReaders": namedReaders, "byPosition": byPosition},
 	})
 }

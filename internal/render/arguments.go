@@ -1,7 +1,6 @@
 package render
 
 import (
-	"context"
 	"errors"
 	"math"
 	"slices"
@@ -11,35 +10,32 @@ import (
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/souk-gateway/souk/internal/coded"
+	"github.com/souk-gateway/souk/internal/input"
 )
 
 // Bound is a plan with the arguments of one request.
 type Bound struct {
 	plan *Plan
-	args []map[string]any // by slot
+	args [][]any // by slot
 }
 
 // Bind reads all arguments before anything runs, so that a bad one leaves every mutation undone.
-func (p *Plan) Bind(ctx context.Context, variables map[string]any) (Bound, error) {
-	args := p.fixedArguments()
-	for slot, f := range p.loaded {
-		if f.args == nil && f.Arguments != nil {
-			var err error
-			if args[slot], err = f.readArguments(ctx, variables); err != nil {
-				return Bound{}, err
-			}
+func (p *Plan) Bind(variables map[string]any) (Bound, error) {
+	if len(p.variable) == 0 {
+		return Bound{plan: p, args: p.args}, nil
+	}
+	args := slices.Clone(p.args)
+	for _, f := range p.variable {
+		var err error
+		if args[f.slot], err = f.readArguments(variables); err != nil {
+			return Bound{}, err
 		}
 	}
 	return Bound{plan: p, args: args}, nil
 }
 
-func (p *Plan) fixedArguments() []map[string]any {
-	args := make([]map[string]any, len(p.loaded))
-	for slot, f := range p.loaded {
-		args[slot] = f.args
-	}
-	return args
-}
+// Reads reports whether Bind reads a variable, and so checks it.
+func (p *Plan) Reads(variable string) bool { return p.uses[variable] > 0 }
 
 // Estimate returns what a run would cost if every page were full.
 func (b Bound) Estimate() int {
@@ -50,28 +46,39 @@ func (b Bound) Estimate() int {
 	return int(min(estimate, math.MaxInt32))
 }
 
-func (f *field) readArguments(ctx context.Context, variables map[string]any) (args map[string]any, err error) {
-	defer func() {
-		// gqlparser panics on a number literal that is out of range.
-		if cause := recover(); cause != nil {
-			numberErr, ok := cause.(*strconv.NumError)
-			if !ok {
-				panic(cause)
-			}
-			err = f.badArgument(nil, "has a number that is out of range: "+numberErr.Num)
+func (f *field) readArguments(variables map[string]any) ([]any, error) {
+	args := make([]any, len(f.Arguments))
+	for i, definition := range f.definition.Arguments {
+		literal := definition.DefaultValue
+		if given := f.source.Arguments.ForName(definition.Name); given != nil && isSet(given.Value, variables) {
+			literal = given.Value
 		}
-	}()
-	args, err = f.Arguments(ctx, f.source.ArgumentMap(variables))
-	if located, ok := errors.AsType[*gqlerror.Error](err); ok {
-		return nil, f.badArgument(located.Path, located.Message)
+		raw, err := Literal(literal, variables)
+		if err == nil {
+			args[i], err = f.Arguments[i](raw)
+		}
+		if err != nil {
+			located := input.At(ast.PathName(definition.Name), err)
+			refusal := coded.BadInput(f.source.Alias, located.Path, located.Error())
+			refusal.Locations = locate(f.source)
+			return nil, refusal
+		}
 	}
-	return args, err
+	return args, nil
 }
 
-func (f *field) badArgument(path ast.Path, message string) error {
-	err := coded.BadInput(f.source.Alias, path, message)
-	err.Locations = locate(f.source)
-	return err
+func isSet(value *ast.Value, variables map[string]any) bool {
+	_, set := variables[value.Raw]
+	return set || value.Kind != ast.Variable
+}
+
+// Literal returns a value of a document as an input.Reader takes it.
+func Literal(value *ast.Value, variables map[string]any) (any, error) {
+	raw, err := value.Value(variables)
+	if number, ok := errors.AsType[*strconv.NumError](err); ok {
+		return nil, errors.New("has a number that is out of range: " + number.Num)
+	}
+	return raw, err
 }
 
 func locate(source *ast.Field) []gqlerror.Location {

@@ -12,12 +12,15 @@ import (
 	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/souk-gateway/souk/internal/input"
 )
 
 // Schema is a GraphQL schema with its ties to Go.
 type Schema struct {
 	*ast.Schema
 	Objects map[string]Object
+	Inputs  input.Types
 	// Guard returns the access check of a field, or nil for an open one.
 	Guard func(*ast.FieldDefinition) Guard
 	// Costs prices, by Type.field, the fields that load far more than their arguments show.
@@ -44,13 +47,13 @@ type Field struct {
 	// GoName names a struct field.
 	GoName string
 	// Call is a method, or the resolver of a root field.
-	Call func(ctx context.Context, parent any, args map[string]any) (any, error)
+	Call func(ctx context.Context, parent any, args []any) (any, error)
 	// Waits is set for a Call that may block.
 	Waits bool
 	// Batch returns a slice with one value per parent.
-	Batch func(ctx context.Context, parents []any, args map[string]any) (any, error)
-	// Arguments turns raw arguments into the typed ones that Call and Batch take.
-	Arguments func(ctx context.Context, raw map[string]any) (map[string]any, error)
+	Batch func(ctx context.Context, parents []any, args []any) (any, error)
+	// Arguments reads the arguments that Call and Batch take, in the schema's order.
+	Arguments []input.Reader[any]
 }
 
 // Parents gives a Batch's parents their type.

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/souk-gateway/souk/internal/coded"
 )
 
 // collected is a field with the selections of all fields that share its key.
@@ -61,7 +63,12 @@ func (c *collection) satisfies(condition string) bool {
 func (c *collection) includes(directives ast.DirectiveList) bool {
 	for _, directive := range directives {
 		if condition := Condition(directive); condition != nil {
-			if value, _ := condition.Value(c.variables); (value == true) == (directive.Name == "skip") {
+			value, _ := condition.Value(c.variables)
+			holds, ok := value.(bool)
+			if !ok {
+				c.badCondition = coded.BadInput("variables", ast.Path{ast.PathName(condition.Raw)}, "must be true or false")
+			}
+			if holds == (directive.Name == "skip") {
 				return false
 			}
 		}

@@ -24,7 +24,8 @@ const (
 )
 
 // price works out from the schema what a field costs, and what says how many items it has.
-func (c *compiler) price(f *field, object *ast.Definition, definition *ast.FieldDefinition) {
+func (c *compiler) price(f *field, object *ast.Definition) {
+	definition := f.definition
 	f.items = 1
 	if definition.Type.Elem != nil {
 		f.items = assumedItems
@@ -44,9 +45,9 @@ func (c *compiler) price(f *field, object *ast.Definition, definition *ast.Field
 		f.cost = max(storedCost, c.schema.Costs[object.Name+"."+definition.Name])
 	}
 
-	for _, argument := range definition.Arguments {
-		if argument.Name == "first" || f.sizedBy == "" && argument.Type.Elem != nil && definition.Type.Elem != nil {
-			f.sizedBy = argument.Name
+	for i, argument := range definition.Arguments {
+		if argument.Name == "first" || f.sizedBy == unsized && argument.Type.Elem != nil && definition.Type.Elem != nil {
+			f.sizedBy = i
 		}
 	}
 }
@@ -77,8 +78,8 @@ func (s *Schema) introspectionItems() map[string]float64 {
 }
 
 // asked returns how many items the field's arguments ask for. Each is loaded, whether or not it is shown.
-func (f *field) asked(args []map[string]any) int {
-	if f.sizedBy == "" {
+func (f *field) asked(args [][]any) int {
+	if f.sizedBy == unsized {
 		return 0
 	}
 	switch size := reflect.Indirect(reflect.ValueOf(args[f.slot][f.sizedBy])); size.Kind() {
@@ -92,7 +93,7 @@ func (f *field) asked(args []map[string]any) int {
 }
 
 // estimate is the cost of one object, whose nodes and edges have page items. A float cannot overflow into a small cost.
-func (s *selection) estimate(args []map[string]any, page float64) float64 {
+func (s *selection) estimate(args [][]any, page float64) float64 {
 	total := float64(s.cost)
 	for _, f := range s.fields {
 		if f.shape == nil {
@@ -103,9 +104,9 @@ func (s *selection) estimate(args []map[string]any, page float64) float64 {
 		switch {
 		case f.paged:
 			items = page
-		case f.sizedBy != "" && f.shape.item != nil:
+		case f.sizedBy != unsized && f.shape.item != nil:
 			items = asked
-		case f.sizedBy != "":
+		case f.sizedBy != unsized:
 			innerPage = asked
 		}
 		var dearest float64
@@ -134,8 +135,10 @@ func ValueSize(value *ast.Value, variable func(name string) int) int {
 
 // Repeats counts the values that Bind would read over again, because the plan uses their variable more than once.
 func (p *Plan) Repeats(variables map[string]any) (values int) {
-	for name, uses := range p.repeats {
-		values += uses * variableSize(variables[name])
+	for name, uses := range p.uses {
+		if uses > 1 {
+			values += (uses - 1) * variableSize(variables[name])
+		}
 	}
 	return values
 }

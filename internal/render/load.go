@@ -16,7 +16,7 @@ import (
 
 // run is one execution of a plan. Each slot is filled by one goroutine, and read when all are done.
 type run struct {
-	args    []map[string]any
+	args    [][]any
 	results []result
 	budget  Budget
 	cost    atomic.Int64
@@ -53,7 +53,7 @@ func itemErrors(err error, list reflect.Value) []error {
 
 // Run executes the operation and appends its data to out. It returns what that cost too.
 func (b Bound) Run(ctx context.Context, out []byte, budget Budget) (_ []byte, _ []Failure, cost int) {
-	r := &run{budget: budget, args: b.args, results: make([]result, len(b.plan.loaded))}
+	r := &run{budget: budget, args: b.args, results: make([]result, len(b.args))}
 	root := []reflect.Value{{}}
 	if b.plan.serial {
 		for _, f := range b.plan.root.waiting {

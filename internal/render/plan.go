@@ -1,7 +1,7 @@
 package render
 
 import (
-	"context"
+	"cmp"
 	"reflect"
 	"unique"
 
@@ -18,12 +18,14 @@ const maxFields, maxWork = 10_000, 50_000
 type Plan struct {
 	root   *selection
 	serial bool
-	// loaded has the fields that need the load pass, by slot.
-	loaded []*field
+	// args has a slot for each field that needs the load pass, and in it the arguments if they use no variables.
+	args [][]any
+	// variable has the fields whose arguments do.
+	variable []*field
 	// size counts the fields, and work the selections and values that were read to compile them.
 	size, work int
-	// repeats counts the uses of each variable beyond the first.
-	repeats map[string]int
+	// uses counts how often each variable stands in an argument.
+	uses map[string]int
 	// estimate is the cost, unless a variable decides the size of a list.
 	estimate      float64
 	variableSizes bool
@@ -46,7 +48,8 @@ func (s *selection) loads() bool { return len(s.waiting)+len(s.immediate) > 0 }
 
 type field struct {
 	Field
-	source *ast.Field
+	source     *ast.Field
+	definition *ast.FieldDefinition
 	// key is the JSON up to the value, from the comma on. For __typename it includes the value.
 	key   string
 	shape *shape
@@ -55,18 +58,16 @@ type field struct {
 	index []int
 	// slot is where a run keeps the field's results, or noSlot if it is read while writing.
 	slot int
-	// args holds the arguments if they use no variables.
-	args map[string]any
 
 	cost int
-	// sizedBy names the argument that says how many items to load. A paged list has as many as its
+	// sizedBy is the place of the argument that says how many items to load, or unsized. A paged list has as many as its
 	// connection was asked for, and any other is assumed to have items.
-	sizedBy string
+	sizedBy int
 	paged   bool
 	items   float64
 }
 
-const noSlot = -1
+const noSlot, unsized = -1, -1
 
 // shape is a field's type: a list, an object with a selection for each possible type, or else a leaf.
 type shape struct {
@@ -89,14 +90,14 @@ func (p *Plan) Size() (fields, work int) { return p.size, p.work }
 // Compile plans an operation of a validated document. The plan holds for all variables that agree
 // with the given ones on @skip and @include.
 func (s *Schema) Compile(operation *ast.OperationDefinition, variables map[string]any) (*Plan, error) {
-	plan := &Plan{serial: operation.Operation == ast.Mutation, repeats: map[string]int{}}
-	c := compiler{schema: s, plan: plan, variables: variables, used: map[string]bool{}}
+	plan := &Plan{serial: operation.Operation == ast.Mutation, uses: map[string]int{}}
+	c := compiler{schema: s, plan: plan, variables: variables}
 	root := map[ast.Operation]*ast.Definition{ast.Query: s.Query, ast.Mutation: s.Mutation, ast.Subscription: s.Subscription}[operation.Operation]
 	var err error
 	if plan.root, err = c.selection(root, operation.SelectionSet); err == nil && !plan.variableSizes {
-		plan.estimate = plan.root.estimate(plan.fixedArguments(), 0)
+		plan.estimate = plan.root.estimate(plan.args, 0)
 	}
-	if err == nil && operation.Operation == ast.Subscription && len(plan.root.fields) != 1 {
+	if err = cmp.Or(c.badCondition, err); err == nil && operation.Operation == ast.Subscription && len(plan.root.fields) != 1 {
 		err = errRootFields
 	}
 	return plan, err
@@ -106,7 +107,8 @@ type compiler struct {
 	schema    *Schema
 	plan      *Plan
 	variables map[string]any
-	used      map[string]bool
+	// badCondition refuses a variable of @skip or @include.
+	badCondition error
 }
 
 func (c *compiler) selection(object *ast.Definition, asked ast.SelectionSet) (*selection, error) {
@@ -145,7 +147,7 @@ func (c *compiler) field(object *ast.Definition, collected collected) (*field, e
 	if c.plan.size++; c.plan.size > maxFields || c.plan.work > maxWork {
 		return nil, coded.Errorf(coded.LimitExceeded, "the operation expands to more than %d fields or %d selections and values", maxFields, maxWork)
 	}
-	f := &field{source: collected.Field, key: `,"` + collected.Alias + `":`, slot: noSlot, cost: plainCost}
+	f := &field{source: collected.Field, key: `,"` + collected.Alias + `":`, slot: noSlot, sizedBy: unsized, cost: plainCost}
 	if collected.Name == "__typename" {
 		f.key += `"` + object.Name + `"`
 		return f, nil
@@ -153,34 +155,32 @@ func (c *compiler) field(object *ast.Definition, collected collected) (*field, e
 
 	// The object's own definition counts: an interface's carries no access rule.
 	definition, binding := object.Fields.ForName(collected.Name), c.schema.Objects[object.Name]
-	f.Field, f.guard = binding.Fields[collected.Name], c.schema.Guard(definition)
+	f.Field, f.definition, f.guard = binding.Fields[collected.Name], definition, c.schema.Guard(definition)
 	if f.GoName != "" {
 		structField, _ := binding.GoType.FieldByName(f.GoName)
 		f.index = structField.Index
 	}
 	if f.GoName == "" || f.guard != nil {
-		f.slot = len(c.plan.loaded)
-		c.plan.loaded = append(c.plan.loaded, f)
+		f.slot, c.plan.args = len(c.plan.args), append(c.plan.args, nil)
 	}
 
+	c.price(f, object)
 	var err error
-	if f.Arguments != nil && !usesVariables(f.source.Arguments) {
-		if f.args, err = f.readArguments(context.Background(), nil); err != nil {
+	if usesVariables(f.source.Arguments) {
+		c.plan.variable = append(c.plan.variable, f)
+		c.plan.variableSizes = c.plan.variableSizes || f.sizedBy != unsized
+	} else if f.Arguments != nil {
+		if c.plan.args[f.slot], err = f.readArguments(nil); err != nil {
 			return nil, err
 		}
 	}
-	c.price(f, object, definition)
-	c.plan.variableSizes = c.plan.variableSizes || f.sizedBy != "" && f.args == nil
 	f.shape, err = c.shape(definition.Type, collected.selections)
 	return f, err
 }
 
 // use notes a use of a variable, whose value is no part of the plan.
 func (c *compiler) use(variable string) int {
-	if c.used[variable] {
-		c.plan.repeats[variable]++
-	}
-	c.used[variable] = true
+	c.plan.uses[variable]++
 	return 0
 }
 

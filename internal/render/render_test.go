@@ -23,7 +23,7 @@ var sdl = gqlparser.MustLoadSchema(&ast.Source{Input: `
 type item struct{ N int }
 
 func batch[T any](value func(*item) (T, error)) render.Field {
-	return render.Field{Batch: func(_ context.Context, parents []any, _ map[string]any) (any, error) {
+	return render.Field{Batch: func(_ context.Context, parents []any, _ []any) (any, error) {
 		values, errs := make([]T, len(parents)), make(graphql.BatchErrorList, len(parents))
 		for i, parent := range render.Parents[*item](parents) {
 			values[i], errs[i] = value(parent)
@@ -33,7 +33,7 @@ func batch[T any](value func(*item) (T, error)) render.Field {
 }
 
 func testSchema() *render.Schema {
-	items := render.Field{Call: func(context.Context, any, map[string]any) (any, error) { return []*item{{1}, {2}, {3}}, nil }}
+	items := render.Field{Call: func(context.Context, any, []any) (any, error) { return []*item{{1}, {2}, {3}}, nil }}
 	onTwo := func(i *item) error {
 		if i.N == 2 {
 			return errors.New("two")
@@ -77,7 +77,7 @@ func TestFailuresNullTheNearestNullablePlace(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		bound, err := plan.Bind(t.Context(), nil)
+		bound, err := plan.Bind(nil)
 		if err != nil {
 			t.Fatal(err)
 		}
