@@ -101,7 +101,7 @@ func lifetime(userID string) int64 {
 func (s *Store) write(script *kv.Script, userID string, args []any) kv.Call {
 	owner := s.db.User(userID)
 	return kv.Call{
-		Script: script, Space: owner, Keys: []kv.Key{cartKey(owner)}, Args: args,
+		Script: script, Space: owner, Keys: []kv.Key{cartKey(owner), stampKey(owner)}, Args: args,
 		Once: kv.Unique(), Change: kv.Changed(Topic, userID),
 	}
 }

@@ -1,4 +1,4 @@
 -- Empties a cart.
--- KEYS: cart.
-redis.call('DEL', KEYS[1])
+-- KEYS: cart, stamp.
+redis.call('DEL', KEYS[1], KEYS[2])
 return { 'ok' }

@@ -1,5 +1,5 @@
 -- Removes the lines that a merge has taken. One that the guest has changed since then stays.
--- KEYS: cart. ARGV: the lines as they were taken.
+-- KEYS: cart, stamp. ARGV: the lines as they were taken.
 for _, stored in ipairs(ARGV) do
   local sku = lines.parse(stored).sku
   if redis.call('HGET', KEYS[1], sku) == stored then redis.call('HDEL', KEYS[1], sku) end

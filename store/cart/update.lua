@@ -1,7 +1,9 @@
 -- Changes lines, all or none. Removing one that is not there succeeds, so that the call can be repeated.
--- KEYS: cart. ARGV: lifetime, then triples of SKU, quantity and selected, each SKU once; '' keeps a value.
+-- KEYS: cart, stamp. ARGV: lifetime, then triples of SKU, quantity and selected, each SKU once; '' keeps a value.
 -- Refuses with 'missing' and the SKU.
-local cart, changed = lines.load(KEYS[1]), {}
+local skus = {}
+for i = 2, #ARGV, 3 do skus[#skus + 1] = ARGV[i] end
+local cart, changed = lines.load(skus), {}
 for i = 2, #ARGV, 3 do
   local line, quantity, selected = cart.live[ARGV[i]], ARGV[i + 1], ARGV[i + 2]
   if line then

@@ -20,7 +20,12 @@ for i = 2, #ARGV do
 end
 trim(purchases, index, false)
 local newest = list.newest(purchases)
-if newest then place(supplier, purchases, index, list.time(newest)) else redis.call('ZREM', suppliers, supplier) end
+if newest then
+  expireHistory(purchases, index, list.time(newest))
+  redis.call('ZADD', suppliers, -list.time(newest), supplier)
+else
+  redis.call('ZREM', suppliers, supplier)
+end
 settleSuppliers()
 
 local outdated = redis.call('ZRANGEBYSCORE', forgotten, '-inf', now - window - 1, 'LIMIT', 0, 1000)

@@ -24,6 +24,7 @@ var (
 	//go:embed forget.lua
 	forgetLua string
 
+	recordScript = kv.NewScript(kv.ListLua, upkeepLua, recordLua)
 	forgetScript = kv.NewScript(kv.ListLua, upkeepLua, forgetLua)
 )
 
@@ -37,15 +38,16 @@ type Carts interface {
 
 // Store holds the histories.
 type Store struct {
-	db           *kv.DB
-	catalog      product.Source
-	carts        Carts
-	recordScript *kv.Script
+	db      *kv.DB
+	catalog product.Source
+	carts   Carts
+	// checkoutScript is recordScript for an order that leaves the cart.
+	checkoutScript *kv.Script
 }
 
 // New returns the histories in db.
 func New(db *kv.DB, catalog product.Source, carts Carts) *Store {
-	return &Store{db: db, catalog: catalog, carts: carts, recordScript: kv.NewScript(kv.ListLua, carts.CheckoutLua(), upkeepLua, recordLua)}
+	return &Store{db: db, catalog: catalog, carts: carts, checkoutScript: kv.NewScript(kv.ListLua, carts.CheckoutLua(), upkeepLua, recordLua)}
 }
 
 // Purchase is a SKU and its latest purchase.

@@ -28,39 +28,45 @@ func (s *Store) Record(ctx context.Context, order Order) error {
 	if err != nil {
 		return err
 	}
-	lines = combine(lines)
-
-	owner := s.db.User(order.UserID)
-	cartKey, cartChange := s.carts.Checkout(order.UserID)
-	call := kv.Call{
-		Script: s.recordScript, Space: owner,
-		Keys: []kv.Key{suppliersKey(owner), forgottenKey(owner), barKey(owner, order.UserID), cartKey},
-		Args: []any{order.PaidAt.UnixMilli(), 0},
-	}
-	if order.RemoveFromCart {
-		call.Change, call.Args[1] = cartChange, len(lines)
-		for _, l := range lines {
-			call.Args = append(call.Args, l.sku)
-		}
-	}
-	for len(lines) > 0 {
-		supplierID, count := lines[0].supplierID, 1
-		for count < len(lines) && lines[count].supplierID == supplierID {
-			count++
-		}
-		call.Keys = append(call.Keys, purchasesKey(owner, supplierID), indexKey(owner, supplierID))
-		call.Args = append(call.Args, supplierID, count)
-		for _, l := range lines[:count] {
-			entry := kv.NewEntry(kv.Rank(order.PaidAt, l.itemID), l.sku, kv.Join(order.OrderNo, strconv.Itoa(l.quantity)))
-			call.Args = append(call.Args, string(entry))
-		}
-		lines = lines[count:]
-	}
-	reply, err := s.db.Run(ctx, call)
+	reply, err := s.db.Run(ctx, s.recordCall(order, combine(lines)))
 	if err == nil && reply.Status == "erased" {
 		return check.Refuse(check.Closed, check.At("paidAt"), "is from before the user was erased")
 	}
 	return err
+}
+
+// recordCall lays an order out as record.lua takes it.
+func (s *Store) recordCall(order Order, lines []line) kv.Call {
+	owner := s.db.User(order.UserID)
+	call := kv.Call{
+		Script: recordScript, Space: owner,
+		Keys: append(make([]kv.Key, 0, 6), suppliersKey(owner), forgottenKey(owner), barKey(owner, order.UserID)),
+		Args: append(make([]any, 0, 4+3*len(lines)), order.PaidAt.UnixMilli(), order.OrderNo),
+	}
+	for rest := lines; len(rest) > 0; {
+		supplierID, count := rest[0].supplierID, 1
+		for count < len(rest) && rest[count].supplierID == supplierID {
+			count++
+		}
+		call.Keys = append(call.Keys, purchasesKey(owner, supplierID), indexKey(owner, supplierID))
+		call.Args = append(call.Args, supplierID, count)
+		for _, l := range rest[:count] {
+			call.Args = append(call.Args, kv.ListID(l.sku))
+		}
+		for _, l := range rest[:count] {
+			entry := kv.NewEntry(kv.Rank(order.PaidAt, l.itemID), l.sku, kv.Join(order.OrderNo, strconv.Itoa(l.quantity)))
+			call.Args = append(call.Args, string(entry))
+		}
+		rest = rest[count:]
+	}
+	if order.RemoveFromCart {
+		cartKey, cartChange := s.carts.Checkout(order.UserID)
+		call.Script, call.Keys, call.Change = s.checkoutScript, append(call.Keys, cartKey), cartChange
+		for _, l := range lines {
+			call.Args = append(call.Args, l.sku)
+		}
+	}
+	return call
 }
 
 // lines fills in the items' defaults. Only those without a supplier need the catalog.

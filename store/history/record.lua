@@ -1,63 +1,68 @@
 -- Records an order. Each SKU keeps its latest purchase, so repeats and late arrivals change nothing.
--- KEYS: suppliers, forgotten, bar, cart, then purchases and index for each supplier.
--- ARGV: paidAt, a number of SKUs to take out of the cart, those SKUs;
---       then for each supplier its ID, a number of entries, and those entries.
+-- KEYS: suppliers, forgotten, bar, then purchases and index for each supplier, and the cart if the order is to leave it.
+-- ARGV: paidAt, order number; for each supplier its ID, a count, and that many list IDs and then entries; any SKUs to take out of the cart.
 -- Refuses with 'erased' an order that bar.lua has barred.
+local paidAt, orderNo = tonumber(ARGV[1]), ARGV[2]
+local byte, find, sub = string.byte, string.find, string.sub
 
--- Orders the data of two purchases at one place, by order number and then quantity. Lua's own < follows the server's locale.
-local function greater(data, oldData)
-  local new, old = split(data), split(oldData)
-  if new[1] == old[1] then return tonumber(new[2]) > tonumber(old[2]) end
-  local a, b = { string.byte(new[1], 1, -1) }, { string.byte(old[1], 1, -1) }
-  for i = 1, math.min(#a, #b) do
-    if a[i] ~= b[i] then return a[i] > b[i] end
-  end
-  return #a > #b
-end
-
-local function supersedes(entry, old)
-  if entry == old then return false end
-  local rank, oldRank = list.rank(entry), list.rank(old)
-  if rank ~= oldRank then return rank < oldRank end
-  return greater(list.data(entry), list.data(old))
-end
-
-local paidAt, bought = tonumber(ARGV[1]), tonumber(ARGV[2])
 local anyForgotten = redis.call('EXISTS', forgotten, KEYS[3]) > 0
 if anyForgotten and paidAt <= tonumber(redis.call('GET', KEYS[3]) or 0) then return { 'erased' } end
 
-local function isForgotten(supplier, id)
-  return anyForgotten and paidAt <= (number(redis.call('ZSCORE', forgotten, join(supplier, id))) or 0)
+local function isForgotten(supplier, id) return paidAt <= (number(redis.call('ZSCORE', forgotten, join(supplier, id))) or 0) end
+
+-- Reports whether this order's number is the greater. It goes by bytes, where Lua's own > follows
+-- the server's locale, and keeps its answer because the other lines will ask about the same order.
+local rival, beatsRival
+local function beats(otherNo)
+  if otherNo ~= rival then
+    local at = 1
+    while byte(orderNo, at) == byte(otherNo, at) do at = at + 1 end
+    rival, beatsRival = otherNo, (byte(orderNo, at) or -1) > (byte(otherNo, at) or -1)
+  end
+  return beatsRival
 end
 
--- Reports whether the history has a new latest purchase.
-local function record(supplier, purchases, index, entries)
-  local ids, replaced, scored, indexed = {}, {}, {}, {}
-  for i, entry in ipairs(entries) do ids[i] = list.id(entry) end
-  for i, old in ipairs(redis.call('HMGET', index, unpack(ids))) do
-    if (not old or supersedes(entries[i], old)) and not isForgotten(supplier, ids[i]) then
-      if old then replaced[#replaced + 1] = old end
-      local n = #scored
-      scored[n + 1], scored[n + 2], indexed[n + 1], indexed[n + 2] = '0', entries[i], ids[i], entries[i]
+-- Orders two purchases of a SKU by rank, then order number, then quantity. Digits sort alike in every locale.
+local function supersedes(entry, old, id)
+  local rank, oldRank = sub(entry, 1, 16), sub(old, 1, 16)
+  if rank ~= oldRank then return rank < oldRank end
+  local cut = find(old, '\255', 18 + #id, true)
+  local oldNo = sub(old, 18 + #id, cut - 1)
+  if oldNo ~= orderNo then return beats(oldNo) end
+  return tonumber(sub(entry, cut + 1)) > tonumber(sub(old, cut + 1))
+end
+
+-- Records the lines that follow ARGV[at], and reports whether the history has a new latest purchase.
+local function record(supplier, purchases, index, at, count)
+  -- Both tables are filled in place, since growing one costs as much as a command.
+  local olds, fields = redis.call('HMGET', index, unpack(ARGV, at + 1, at + count)), { unpack(ARGV, at + 1, at + 2 * count) }
+  local replaced, filled = 0, 0
+  for i = 1, count do
+    local id, entry, old = ARGV[at + i], ARGV[at + count + i], olds[i]
+    if (not old or supersedes(entry, old, id)) and not (anyForgotten and isForgotten(supplier, id)) then
+      if old then olds[replaced + 1], replaced = old, replaced + 1 end
+      fields[filled + 1], fields[filled + 2], filled = id, entry, filled + 2
     end
   end
-  if #scored == 0 then return false end
-  local newest = list.newest(purchases)
-  redis.call('ZADD', purchases, unpack(scored))
-  redis.call('HSET', index, unpack(indexed))
-  if #replaced > 0 then redis.call('ZREM', purchases, unpack(replaced)) end
-  trim(purchases, index, #scored / 2 > #replaced)
-  if newest and list.time(newest) >= paidAt then return false end
-  place(supplier, purchases, index, paidAt)
-  return true
+  if filled == 0 then return false end
+
+  local grown = redis.call('HSET', index, unpack(fields, 1, filled)) > 0
+  if replaced > 0 then redis.call('ZREM', purchases, unpack(olds, 1, replaced)) end
+  for i = 1, filled, 2 do fields[i] = '0' end
+  redis.call('ZADD', purchases, unpack(fields, 1, filled))
+
+  local moved = redis.call('ZADD', suppliers, 'LT', 'CH', '-' .. ARGV[1], supplier) == 1
+  if moved then expireHistory(purchases, index, paidAt) end
+  if moved or grown then trim(purchases, index, grown) end
+  return moved
 end
 
-local at, moved = 3 + bought, false
-for key = 5, #KEYS, 2 do
-  local last = at + 1 + tonumber(ARGV[at + 1])
-  moved = record(ARGV[at], KEYS[key], KEYS[key + 1], { unpack(ARGV, at + 2, last) }) or moved
-  at = last + 1
+local at, moved = 3, false
+for key = 4, #KEYS - 1, 2 do
+  local count = tonumber(ARGV[at + 1])
+  moved = record(ARGV[at], KEYS[key], KEYS[key + 1], at + 1, count) or moved
+  at = at + 2 + 2 * count
 end
 if moved then settleSuppliers() end
-if bought > 0 then checkout(KEYS[4], { unpack(ARGV, 3, 2 + bought) }, paidAt) end
+if ARGV[at] then checkout(KEYS[#KEYS], { unpack(ARGV, at) }, paidAt) end
 return { 'ok' }

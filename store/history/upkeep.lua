@@ -17,11 +17,9 @@ local function trim(purchases, index, grown)
   end
 end
 
--- Gives a history the expiry, and the place among the suppliers, of its latest purchase.
-local function place(supplier, purchases, index, paidAt)
-  expireWith(purchases, paidAt)
-  expireWith(index, paidAt)
-  redis.call('ZADD', suppliers, -paidAt, supplier)
+local function expireHistory(purchases, index, latest)
+  expireWith(purchases, latest)
+  expireWith(index, latest)
 end
 
 local function settleSuppliers()

@@ -101,7 +101,7 @@ func (b *Batch) send(ctx context.Context) error {
 	for _, reply := range b.scripts {
 		if err := reply.cmd.Err(); err != nil && redis.HasErrorPrefix(err, "NOSCRIPT") {
 			args := reply.cmd.Args()
-			args[0], args[1] = "eval", reply.call.Script.source
+			args[0], args[1] = "eval", reply.call.source().text
 			reply.cmd.SetErr(nil)
 			again = append(again, reply.cmd)
 		}

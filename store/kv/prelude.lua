@@ -2,12 +2,8 @@
 -- what was written before an error. It returns {'ok', values...} or {reason, values...}.
 
 -- The runner's own arguments come last, and are taken off so that scripts never see them.
-local operation = table.remove(ARGV)
-local change = table.remove(ARGV)
-local channel = table.remove(ARGV)
 local now = tonumber(table.remove(ARGV)) -- in milliseconds
-
-local sent = {} -- what outbox.lua has queued
+local operation = '' -- set by run.lua
 
 -- Redis's Lua prints numbers of over 14 digits in exponent form.
 local function digits(n) return string.format('%.0f', n) end

@@ -1,3 +1,9 @@
+-- Wraps a script whose call has a Once, a Change or messages.
+operation = table.remove(ARGV)
+local change = table.remove(ARGV)
+local channel = table.remove(ARGV)
+local sent = {} -- what outbox.lua has queued
+
 -- Runs the script's body, announces its change, and appends its messages and their number to the reply.
 local function run(main)
   local reply = operation == '' and main() or once(main)

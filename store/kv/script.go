@@ -24,13 +24,23 @@ const OK = "ok"
 
 // A Script is one atomic step. The driver repeats a script whose reply was lost,
 // so it must either be harmless to repeat or be called with Once.
-type Script struct{ source, sha string }
+type Script struct {
+	// bare is for a call that needs nothing of run.lua, and saves Redis making its functions.
+	bare, wrapped source
+}
+
+type source struct{ text, sha string }
+
+func newSource(text string) source { return source{text: text, sha: redis.NewScript(text).Hash()} }
 
 // NewScript makes a script of libraries, such as ListLua, followed by its body.
 // All of them can use what prelude.lua defines.
 func NewScript(parts ...string) *Script {
-	source := preludeLua + onceLua + runLua + "return run(function()\n" + strings.Join(parts, "\n") + "\nend)"
-	return &Script{source: source, sha: redis.NewScript(source).Hash()}
+	body := strings.Join(parts, "\n")
+	return &Script{
+		bare:    newSource(preludeLua + body),
+		wrapped: newSource(preludeLua + onceLua + runLua + "return run(function()\n" + body + "\nend)"),
+	}
 }
 
 // A Call is one run of a script.
@@ -49,6 +59,15 @@ type Call struct {
 	// Replicated is for an outcome that people act on. Where the master has a replica, the call ends only once
 	// that has the outcome too, and otherwise in ErrUnavailable. The rest of its batch waits with it.
 	Replicated bool
+}
+
+func (c *Call) bare() bool { return c.Once.id == "" && c.Change.Topic == "" && !c.Sends }
+
+func (c *Call) source() *source {
+	if c.bare() {
+		return &c.Script.bare
+	}
+	return &c.Script.wrapped
 }
 
 // Reply is what a script returned: a status, then texts or integers.
@@ -85,7 +104,7 @@ func (db *DB) Run(ctx context.Context, call Call) (*Reply, error) {
 	return reply, nil
 }
 
-// Script queues a call. What prelude.lua needs follows the script's own keys and arguments.
+// Script queues a call. What run.lua and prelude.lua need follows the script's own keys and arguments.
 func (b *Batch) Script(call Call) *Reply {
 	keys := call.Keys[:len(call.Keys):len(call.Keys)]
 	if call.Sends {
@@ -95,7 +114,7 @@ func (b *Batch) Script(call Call) *Reply {
 		keys = append(keys, call.Once.keys(call.Space)...)
 	}
 
-	args := append(make([]any, 0, 3+len(keys)+len(call.Args)+4), "evalsha", call.Script.sha, len(keys))
+	args := append(make([]any, 0, 3+len(keys)+len(call.Args)+4), "evalsha", call.source().sha, len(keys))
 	for _, key := range keys {
 		// Only Cluster would notice, so every back end is held to its rule.
 		if key.shard != call.Space.shard {
@@ -104,7 +123,10 @@ func (b *Batch) Script(call Call) *Reply {
 		args = append(args, key.name)
 	}
 	args = append(args, call.Args...)
-	args = append(args, b.db.Now().UnixMilli(), b.db.bus.channel, b.db.bus.encode(call.Change), call.Once.encode())
+	if !call.bare() {
+		args = append(args, b.db.bus.channel, b.db.bus.encode(call.Change), call.Once.encode())
+	}
+	args = append(args, b.db.Now().UnixMilli())
 
 	b.replicated = b.replicated || call.Replicated
 	reply := &Reply{call: call, cmd: redis.NewStringSliceCmd(context.Background(), args...)}
@@ -112,12 +134,14 @@ func (b *Batch) Script(call Call) *Reply {
 	return reply
 }
 
-// parse takes apart what run in prelude.lua returns.
+// parse takes apart what the script returned.
 func (r *Reply) parse() {
 	values := r.cmd.Val()
-	sentCount, _ := strconv.Atoi(values[len(values)-1])
-	end := len(values) - 1 - sentCount
-	r.Status, r.Values, r.sent = values[0], values[1:end], values[end:len(values)-1]
+	if last := len(values) - 1; !r.call.bare() {
+		sentCount, _ := strconv.Atoi(values[last])
+		values, r.sent = values[:last-sentCount], values[last-sentCount:last]
+	}
+	r.Status, r.Values = values[0], values[1:]
 	if r.Status == statusReplayed {
 		r.Status, r.Replayed = OK, true
 	}
