@@ -16,10 +16,13 @@ const (
 	fullPipeline = 512
 	// stallAfter is how long a pipeline may hold up its lane before the next one leaves on another connection.
 	stallAfter = 20 * time.Millisecond
+	// scriptPipelines is how many pipelines of scripts may be in flight. Scripts take Redis as long as they take the
+	// gateway, so with one the two would take turns. Plain commands are quick, and gain more from full pipelines.
+	scriptPipelines = 3
 )
 
 // batcher sends as one pipeline whatever callers queued while the last one was in flight.
-// Nothing waits for a timer, so a lone caller waits only for Redis. Each node has a lane of
+// Nothing waits for a timer, so a lone caller waits only for Redis. Each node has lanes of
 // its own, so that a slow one delays nobody else's callers.
 type batcher struct {
 	client  redis.UniversalClient
@@ -27,7 +30,12 @@ type batcher struct {
 	closed  chan struct{}
 
 	mu    sync.Mutex
-	lanes map[string]chan *job // by node address
+	lanes map[laneID]chan *job
+}
+
+type laneID struct {
+	node    string // its address
+	scripts bool
 }
 
 type job struct {
@@ -37,7 +45,7 @@ type job struct {
 }
 
 func newBatcher(client redis.UniversalClient, timeout time.Duration) *batcher {
-	return &batcher{client: client, timeout: timeout, closed: make(chan struct{}), lanes: map[string]chan *job{}}
+	return &batcher{client: client, timeout: timeout, closed: make(chan struct{}), lanes: map[laneID]chan *job{}}
 }
 
 func (b *batcher) close() { close(b.closed) }
@@ -90,13 +98,15 @@ func splitByNode(ctx context.Context, cluster *redis.ClusterClient, cmds []redis
 }
 
 func firstKey(cmd redis.Cmder) string {
-	args, position := cmd.Args(), 1
-	if args[0] == "evalsha" || args[0] == "eval" {
+	position := 1
+	if isScript(cmd) {
 		position = 3
 	}
-	key, _ := args[position].(string)
+	key, _ := cmd.Args()[position].(string)
 	return key
 }
+
+func isScript(cmd redis.Cmder) bool { return cmd.Args()[0] == "evalsha" || cmd.Args()[0] == "eval" }
 
 func (b *batcher) submit(node string, j *job) {
 	if len(j.cmds) >= fullPipeline {
@@ -104,7 +114,7 @@ func (b *batcher) submit(node string, j *job) {
 		return
 	}
 	select {
-	case b.lane(node) <- j:
+	case b.lane(laneID{node: node, scripts: isScript(j.cmds[0])}) <- j:
 	default:
 		for _, cmd := range j.cmds {
 			cmd.SetErr(redis.ErrPoolExhausted)
@@ -124,14 +134,17 @@ func (b *batcher) wait(ctx context.Context, j *job) error {
 	}
 }
 
-func (b *batcher) lane(node string) chan *job {
+func (b *batcher) lane(id laneID) chan *job {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	lane := b.lanes[node]
+	lane := b.lanes[id]
 	if lane == nil {
 		lane = make(chan *job, laneCapacity)
-		b.lanes[node] = lane
+		b.lanes[id] = lane
 		go b.work(lane)
+		for i := 1; id.scripts && i < scriptPipelines; i++ {
+			go b.work(lane)
+		}
 	}
 	return lane
 }
@@ -149,10 +162,7 @@ func (b *batcher) work(lane chan *job) {
 			return
 		}
 		runtime.Gosched() // lets callers that are ready to run join this pipeline
-		for size := len(jobs[0].cmds); size < fullPipeline && len(lane) > 0; {
-			j := <-lane
-			jobs, size = append(jobs, j), size+len(j.cmds)
-		}
+		jobs = fill(jobs, lane)
 
 		successor.Reset(stallAfter)
 		b.execute(jobs)
@@ -161,6 +171,19 @@ func (b *batcher) work(lane chan *job) {
 		}
 		clear(jobs)
 	}
+}
+
+// fill adds the jobs that are waiting to a pipeline's first.
+func fill(jobs []*job, lane <-chan *job) []*job {
+	for size := len(jobs[0].cmds); size < fullPipeline; {
+		select {
+		case j := <-lane:
+			jobs, size = append(jobs, j), size+len(j.cmds)
+		default:
+			return jobs
+		}
+	}
+	return jobs
 }
 
 // execute belongs to no caller, so one who leaves takes nothing away from the others.
