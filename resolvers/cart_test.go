@@ -192,6 +192,19 @@ func TestAFullCart(t *testing.T) {
 	}
 }
 
+func TestExpiredLinesGiveUpTheirRoom(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	skus, lines := numberedSKUs(503)
+	g.Stock(skus...)
+	lines[0]["expiresAt"], lines[1]["expiresAt"] = g.Clock.Now().Add(time.Minute), g.Clock.Now().Add(time.Minute)
+	addLines(g.User("u1"), lines[:500]...).OK()
+	g.Clock.Advance(time.Minute)
+	again := line(skus[0], 1)
+	addLines(g.User("u1"), again, again, lines[500], lines[501]).Refused(check.LimitExceeded, "input.lines.3.sku")
+	addLines(g.User("u1"), again, again, lines[500]).OK().Has("cart.lines.#", `500`).Has("cart.lines.1.quantity", `2`)
+}
+
 func TestAGuestsCartLastsThirtyIdleDays(t *testing.T) {
 	t.Parallel()
 	if redistest.Backend() != "embedded" {

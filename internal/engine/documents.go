@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -49,7 +51,19 @@ func newDocumentCache() *bounded.Cache[*document] {
 	})
 }
 
-// document returns a valid document, and adds the work of making it to the bill. It enters the cache with its first plan.
+// sightings remembers hashes of the latest documents. One is cached only when it comes again, so that a client
+// which writes its values into each query costs no memory, and pushes out nobody's documents.
+type sightings struct {
+	seed   maphash.Seed
+	hashes [1 << 14]atomic.Uint64
+}
+
+func (s *sightings) repeats(text string) bool {
+	hash := maphash.String(s.seed, text)
+	return s.hashes[hash%uint64(len(s.hashes))].Swap(hash) == hash
+}
+
+// document returns a valid document, and adds the work of making it to the bill. It enters the cache with a plan.
 func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 	if doc, ok := e.documents.GetIfPresent(text); ok {
 		e.DocumentTally.Hit()
@@ -147,6 +161,8 @@ func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variabl
 		doc.weight += fields*bytesPerField + work*bytesPerValue
 	}
 	doc.mu.Unlock()
-	e.documents.Set(doc.text, doc) // which weighs it again
+	if e.sightings.repeats(doc.text) {
+		e.documents.Set(doc.text, doc) // which weighs it again
+	}
 	return plan, nil
 }

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"hash/maphash"
 	"log/slog"
 
 	"github.com/vektah/gqlparser/v2/ast"
@@ -59,6 +60,7 @@ type Engine struct {
 	logger    *slog.Logger
 	limiter   *limits.Limiter
 	documents *bounded.Cache[*document]
+	sightings *sightings
 	persisted *bounded.Cache[string] // by hash
 	manifest  Manifest
 	trusted   map[string]bool // by text
@@ -70,7 +72,8 @@ type Engine struct {
 func New(schema *render.Schema, options Options) (*Engine, error) {
 	e := &Engine{
 		schema: schema, logger: options.Logger, limiter: options.Limiter,
-		documents: newDocumentCache(), persisted: newPersistedCache(), outageLog: rate.Sometimes{Interval: outageLogEvery},
+		documents: newDocumentCache(), sightings: &sightings{seed: maphash.MakeSeed()},
+		persisted: newPersistedCache(), outageLog: rate.Sometimes{Interval: outageLogEvery},
 	}
 	return e, e.trust(options.Trusted)
 }

@@ -123,8 +123,8 @@ func TestRoundTripsAndCacheLookupsAreCounted(t *testing.T) {
 		`souk_redis_round_trips_total`:                5, // three carts, the products and the revocation
 		`souk_cache_misses_total{cache="product"}`:    2,
 		`souk_cache_hits_total{cache="product"}`:      4,
-		`souk_cache_misses_total{cache="document"}`:   1,
-		`souk_cache_hits_total{cache="document"}`:     2,
+		`souk_cache_misses_total{cache="document"}`:   2,
+		`souk_cache_hits_total{cache="document"}`:     1,
 		`souk_cache_misses_total{cache="token"}`:      1,
 		`souk_cache_hits_total{cache="token"}`:        2,
 		`souk_cache_misses_total{cache="revocation"}`: 1,

@@ -22,7 +22,7 @@ import (
 
 const (
 	// maxPooledBytes keeps one large answer from holding on to its memory.
-	maxPooledBytes = 256 << 10
+	maxPooledBytes = 512 << 10
 	// minGzipBytes is about a packet. A smaller answer arrives no sooner for being compressed.
 	minGzipBytes = 1400
 
@@ -76,8 +76,10 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 
+	if cap(answer) > buffer.Cap() {
+		buffer = bytes.NewBuffer(answer)
+	}
 	buffer.Reset()
-	buffer.Grow(min(len(answer), maxPooledBytes/2))
 	if buffer.Cap() <= maxPooledBytes {
 		buffers.Put(buffer)
 	}

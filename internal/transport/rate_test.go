@@ -68,6 +68,7 @@ func TestWhatAnEstimateDidNotUseIsPaidBack(t *testing.T) {
 	t.Parallel()
 	ada := throttledAt(t, 10_000).User("ada")
 	const body = `{"query":"{ viewer { followers(first: 100) { nodes { followers(first: 100) { nodes { id } } } } } }","extensions":{"cost":true}}`
+	ada.Send(post(body)).OK() // the next one caches the document
 	before := gjson.Get(ada.Send(post(body)).Body, "extensions.cost.remaining").Int()
 	cost := gjson.Get(ada.Send(post(body)).Body, "extensions.cost")
 	if paid := before - cost.Get("remaining").Int(); cost.Get("estimated").Int() < 20_000 || paid < cost.Get("actual").Int() || paid > 500 {

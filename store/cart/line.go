@@ -2,8 +2,6 @@ package cart
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/souk-gateway/souk/store/kv"
@@ -48,11 +46,18 @@ func newLine(added NewLine, price int64) string {
 
 func parseLine(stored string) Line {
 	rest := stored
-	next := func() int64 {
-		var field string
-		field, rest, _ = strings.Cut(rest, ",")
-		n, _ := strconv.ParseInt(field, 10, 64)
-		return n
+	// strconv would take a tenth of the time that a large cart needs.
+	next := func() (n int64) {
+		end, sign := 0, int64(1)
+		for ; end < len(rest) && rest[end] != ','; end++ {
+			if rest[end] == '-' {
+				sign = -1
+			} else {
+				n = 10*n + int64(rest[end]-'0')
+			}
+		}
+		rest = rest[min(end+1, len(rest)):]
+		return sign * n
 	}
 	line := Line{stamp: next(), Quantity: int(next()), Selected: next() == 1, ExpiresAt: kv.OptionalTime(next()), addedPrice: next()}
 	line.SKU, line.stored = rest, stored

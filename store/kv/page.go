@@ -49,8 +49,15 @@ func NewWindow(collection string, first int, after *string) (Window, error) {
 
 // cursor is a position behind a checksum, which catches cursors that were cut short or mixed up.
 func (w Window) cursor(position string) string {
-	raw := binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(w.collection+position)))
-	return base64.RawURLEncoding.EncodeToString(append(raw, position...))
+	cursor, _ := w.appendCursor(nil, nil, position)
+	return string(cursor)
+}
+
+// appendCursor is cursor for many in a row. It returns its scratch space for the next call.
+func (w Window) appendCursor(out, scratch []byte, position string) (_, _ []byte) {
+	scratch = append(append(scratch[:0], w.collection...), position...)
+	scratch = append(binary.BigEndian.AppendUint32(scratch[:0], crc32.ChecksumIEEE(scratch)), position...)
+	return base64.RawURLEncoding.AppendEncode(out, scratch), scratch
 }
 
 // A Page is a connection in the Relay sense. Cursors are made only when asked for.
@@ -89,8 +96,10 @@ func NewPage[T any](window Window, total int, nodes []T, position func(i int) st
 // Edges returns the nodes with their cursors.
 func (p *Page[T]) Edges() []Edge[T] {
 	edges := make([]Edge[T], len(p.Nodes))
+	var cursor, scratch []byte
 	for i, node := range p.Nodes {
-		edges[i] = Edge[T]{Cursor: *p.PageInfo.cursorAt(i), Node: node}
+		cursor, scratch = p.PageInfo.window.appendCursor(cursor[:0], scratch, p.PageInfo.position(i))
+		edges[i] = Edge[T]{Cursor: string(cursor), Node: node}
 	}
 	return edges
 }

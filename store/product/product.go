@@ -19,7 +19,12 @@ type Source interface {
 
 // Product is a product at one moment. It is shared between requests, so it must not be changed.
 type Product struct {
-	scratch atomic.Value
+	// What a cart reads of every product comes first, to share a cache line.
+	scratch   atomic.Value
+	Stock     *int
+	Listed    bool
+	Available bool
+
 	// ID is IDPrefix and the SKU, which makes it unique across the API's types.
 	ID         string
 	SKU        string
@@ -30,9 +35,6 @@ type Product struct {
 	Price      money.Money
 	ListPrice  money.Money
 	Promotion  *Promotion
-	Listed     bool
-	Stock      *int
-	Available  bool
 	Attributes []Attribute
 }
 
