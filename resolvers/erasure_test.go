@@ -76,3 +76,25 @@ func TestAnotherInstanceFinishesAnErasure(t *testing.T) {
 	g.RunChores()
 	wantErased(t, g, demo.User)
 }
+
+func TestARetryDoesNotBringAnErasedUserBack(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	const userID = "erased-author"
+	subject := likeableProduct(g, "A")
+	create := func() {
+		for mutation, input := range map[string]object{
+			"publishPost":   {"title": "Tea"},
+			"createLottery": {"title": "Tea", "prizes": object{"name": "Tin"}},
+			"addComment":    {"subject": subject, "text": "Good"},
+			"sendRedPacket": {"total": "5", "shares": 2},
+		} {
+			input["userId"], input["idempotencyKey"] = userID, "k"
+			g.Service().Mutate(mutation, input, "").OK()
+		}
+	}
+	create()
+	eraseUser(g, userID).OK()
+	create()
+	wantErased(t, g, userID)
+}

@@ -153,3 +153,15 @@ func TestAHundredPostsWithLikesCostTheRoundTripsOfOne(t *testing.T) {
 		}
 	}
 }
+
+func TestALikeOfADeletedProductCanBeTakenBack(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	subject := likeableProduct(g, "A")
+	likeChange(g.User("u1"), "like", subject).OK()
+	g.Service().Mutate("deleteProducts", object{"skus": "A"}, "").OK()
+	likeChange(g.User("u2"), "unlike", subject).Refused(check.NotFound, "input.subject.sku")
+	likeChange(g.User("u1"), "unlike", subject).OK().Has("subject", `null`)
+	g.Stock("A")
+	likeableRead(g.User("u1"), subject, "likeCount viewerHasLiked").Has("it", `{"likeCount":0,"viewerHasLiked":false}`)
+}

@@ -97,3 +97,28 @@ func TestCredentialsReachOnlyTheService(t *testing.T) {
 		}
 	}
 }
+
+func TestARetryGetsItsAnswerDuringAnOutage(t *testing.T) {
+	t.Parallel()
+	s := startShop(t)
+	calls := []struct {
+		mutation, made string
+		input          object
+	}{
+		{"createLottery", "lottery", object{"title": "Tea", "prizes": object{"name": "Tin", "sku": "a"}}},
+		{"addComment", "comment", object{"subject": object{"sku": "a"}, "text": "Good"}},
+		{"publishPost", "post", object{"title": "Tea", "skus": "a"}},
+	}
+	ids := make([]string, len(calls))
+	for i, c := range calls {
+		c.input["idempotencyKey"] = "first"
+		ids[i] = s.User("u1").Mutate(c.mutation, c.input, c.made+" { id }").OK().Get(c.made + ".id").Raw
+	}
+	s.answerWith(down)
+	s.Clock.Advance(time.Hour)
+	for i, c := range calls {
+		s.User("u1").Mutate(c.mutation, c.input, c.made+" { id }").OK().Has(c.made+".id", ids[i])
+		c.input["idempotencyKey"] = "second"
+		s.User("u1").Mutate(c.mutation, c.input, c.made+" { id }").Fails(coded.Unavailable, "catalog")
+	}
+}

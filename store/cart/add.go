@@ -44,15 +44,7 @@ func (s *Store) Add(ctx context.Context, userID string, lines []NewLine, idempot
 	priced, err := s.price(ctx, lines)
 	call := s.write(addScript, userID, append([]any{lifetime(userID)}, priced...))
 	call.Once = once
-	if check.IsRefusal(err) {
-		_, err = s.db.Replay(ctx, call, err)
-		return err
-	}
-	if err != nil {
-		return err
-	}
-
-	reply, err := s.db.Run(ctx, call)
+	reply, err := s.db.RunUnless(ctx, err, call)
 	switch {
 	case err != nil:
 		return err

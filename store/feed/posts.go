@@ -100,21 +100,15 @@ func (s *Store) Publish(ctx context.Context, authorID string, draft Draft, idemp
 	if err != nil {
 		return nil, err
 	}
-	unknown := s.checkProducts(ctx, draft.SKUs)
 
 	author := s.db.User(authorID)
 	id := newPostID(author)
 	record := kv.Join(append([]string{authorID, draft.Title, kv.OrEmpty(draft.Body), kv.OrEmpty(draft.URL)}, draft.SKUs...)...)
 	call := kv.Call{
 		Script: publishScript, Space: author, Keys: []kv.Key{postsKey(author), headKey(author), postKey(author, id)},
-		Args: []any{id, s.db.NextRank(), record}, Once: once, Change: kv.Changed(Topic, authorID),
+		Args: []any{id, s.db.NextRank(), record}, Once: once.Outlasting(authorID), Change: kv.Changed(Topic, authorID),
 	}
-	var reply *kv.Reply
-	if unknown == nil {
-		reply, err = s.db.Run(ctx, call)
-	} else {
-		reply, err = s.db.Replay(ctx, call, unknown)
-	}
+	reply, err := s.db.RunUnless(ctx, s.checkProducts(ctx, draft.SKUs), call)
 	if err != nil {
 		return nil, err
 	}

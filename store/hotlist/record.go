@@ -3,7 +3,6 @@ package hotlist
 import (
 	"context"
 	_ "embed"
-	"errors"
 	"math"
 	"slices"
 	"time"
@@ -55,24 +54,16 @@ func (s *Store) Record(ctx context.Context, in Hits, userID string, idempotency 
 	space := s.space(in.List)
 	call := kv.Call{Script: recordScript, Space: space, Once: once, Change: kv.Changed(Topic, in.List)}
 
-	today, d, err := s.dayOfHits(in.At)
-	if err == nil && userID != "" {
-		err = s.admit(ctx, in.List, d, userID)
+	today, d, obstacle := s.dayOfHits(in.At)
+	if obstacle == nil && userID != "" {
+		obstacle = s.admit(ctx, in.List, d, userID)
 	}
-	if check.IsRefusal(err) || errors.Is(err, ErrNotOpen) {
-		_, err = s.db.Replay(ctx, call, err)
-		return err
-	}
-	if err != nil {
-		return err
-	}
-
 	call.Keys = append([]kv.Key{journalKey(space)}, dayKeys(space, d)...)
 	if userID != "" {
 		call.Keys = append(call.Keys, settingsKey(space), ballotKey(space, d.date(), userID))
 	}
 	call.Args = append([]any{int(d), millis(d - today + storedDays), millis(storedDays + 1), ballotLifetime.Milliseconds()}, in.merged(userID != "")...)
-	reply, err := s.db.Run(ctx, call)
+	reply, err := s.db.RunUnless(ctx, obstacle, call)
 	switch {
 	case err != nil:
 		return err

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -75,15 +76,18 @@ func (o Once) Outlasting(ownerID string) Once {
 
 var refuseScript = NewScript(`return { 'refused' }`)
 
-// Replay is for a call that has to be refused as things stand, as when its product is gone. If the same
-// operation succeeded earlier, this is a retry, and Replay returns that reply. Otherwise it returns refusal.
-func (db *DB) Replay(ctx context.Context, call Call, refusal error) (*Reply, error) {
-	if call.Once.keepFor != keyLifetime {
-		return nil, refusal
+// RunUnless is Run, unless an obstacle stands in the call's way as things are, as when its product is gone or the catalog
+// is down. If the same operation succeeded earlier, this is a retry and gets that reply. Otherwise the obstacle is returned.
+func (db *DB) RunUnless(ctx context.Context, obstacle error, call Call) (*Reply, error) {
+	if obstacle == nil {
+		return db.Run(ctx, call)
+	}
+	if call.Once.keepFor != keyLifetime || errors.Is(obstacle, ErrUnavailable) {
+		return nil, obstacle
 	}
 	reply, err := db.Run(ctx, Call{Script: refuseScript, Space: call.Space, Once: call.Once, Sends: call.Sends, Replicated: call.Replicated})
 	if err == nil && !reply.Replayed {
-		return nil, refusal
+		return nil, obstacle
 	}
 	return reply, err
 }

@@ -33,11 +33,7 @@ func (s *Store) Create(ctx context.Context, hostID string, terms Terms, idempote
 	if err != nil {
 		return "", fmt.Errorf("encode a lottery's terms: %w", err)
 	}
-	refusal := s.checkNow(ctx, terms)
-	if refusal != nil && !check.IsRefusal(refusal) {
-		return "", refusal
-	}
-	return s.trail.Create(ctx, hostID, once, refusal, openRoute, "lottery-"+rand.Text(), string(stored), hostID,
+	return s.trail.Create(ctx, hostID, once, s.checkNow(ctx, terms), openRoute, "lottery-"+rand.Text(), string(stored), hostID,
 		strconv.FormatInt(kv.Millis(terms.ClosesAt), 10), hex.EncodeToString(seed), strconv.FormatBool(terms.BeaconSource != nil))
 }
 
@@ -105,7 +101,7 @@ func (s *Store) checkNow(ctx context.Context, terms Terms) error {
 	}
 	products, err := s.catalog.Products(ctx, skus)
 	if err != nil {
-		return err
+		return kv.Whole(err)
 	}
 	for i, p := range products {
 		if p == nil {

@@ -51,12 +51,7 @@ func (s *Store) AddComment(ctx context.Context, draft Draft, idempotency kv.Idem
 	if call.Once, err = idempotency.Once("addComment", draft); err != nil {
 		return Ref{}, err
 	}
-	var reply *kv.Reply
-	if err = s.require(ctx, draft.Subject); err == nil {
-		reply, err = s.run(ctx, draft.Subject, call)
-	} else if check.IsRefusal(err) {
-		reply, err = s.db.Replay(ctx, call, err)
-	}
+	reply, err := s.run(ctx, draft.Subject, s.require(ctx, draft.Subject), call)
 	switch {
 	case err != nil:
 		return Ref{}, err

@@ -59,19 +59,19 @@ func (s *Store) LikedBy(ctx context.Context, subjects []Subject, first int, afte
 
 // Like records that a user likes a subject.
 func (s *Store) Like(ctx context.Context, userID string, subject Subject) error {
-	return s.changeLike(ctx, likeScript, userID, subject)
+	_, err := s.run(ctx, subject, s.require(ctx, subject), s.write(likeScript, subject, kv.ListID(userID)))
+	return err
 }
 
-// Unlike takes a like back, if there is one.
+// Unlike takes a like back, if there is one. A deleted product keeps its likes, so those can be taken back too.
 func (s *Store) Unlike(ctx context.Context, userID string, subject Subject) error {
-	return s.changeLike(ctx, unlikeScript, userID, subject)
-}
-
-func (s *Store) changeLike(ctx context.Context, script *kv.Script, userID string, subject Subject) error {
-	if err := s.require(ctx, subject); err != nil {
-		return err
+	obstacle := s.require(ctx, subject)
+	if obstacle != nil && subject.Kind == Product {
+		if tallies, err := s.Tallies(ctx, []Subject{subject}, userID); err == nil && tallies[0].Liked {
+			obstacle = nil
+		}
 	}
-	_, err := s.run(ctx, subject, s.write(script, subject, kv.ListID(userID)))
+	_, err := s.run(ctx, subject, obstacle, s.write(unlikeScript, subject, kv.ListID(userID)))
 	return err
 }
 

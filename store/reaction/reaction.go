@@ -53,8 +53,8 @@ func (s *Store) write(script *kv.Script, subject Subject, args ...any) kv.Call {
 }
 
 // run makes a call whose script may find its subject closed.
-func (s *Store) run(ctx context.Context, subject Subject, call kv.Call) (*kv.Reply, error) {
-	reply, err := s.db.Run(ctx, call)
+func (s *Store) run(ctx context.Context, subject Subject, obstacle error, call kv.Call) (*kv.Reply, error) {
+	reply, err := s.db.RunUnless(ctx, obstacle, call)
 	if err == nil && reply.Status == statusClosed {
 		return nil, subject.notFound()
 	}

@@ -66,10 +66,10 @@ func (s *Store) require(ctx context.Context, subject Subject) error {
 	if subject.Kind == Post {
 		posts, err := s.posts.Posts(ctx, []string{subject.ID})
 		if err != nil || posts[0] != nil {
-			return err
+			return kv.Whole(err)
 		}
 	} else if products, err := s.catalog.Products(ctx, []string{subject.ID}); err != nil || products[0] != nil {
-		return err
+		return kv.Whole(err)
 	}
 	return subject.notFound()
 }

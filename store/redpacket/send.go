@@ -54,8 +54,7 @@ func (s *Store) Send(ctx context.Context, senderID string, terms Terms, idempote
 	if !expiresAt.After(now) {
 		c.Refuse(check.Invalid, check.At("expiresAt"), "must be in the future")
 	}
-	// The money was reserved once, so a retry must find this packet even if the sender has been erased since.
-	return s.trail.Create(ctx, senderID, once.Outlasting(senderID), c.Err(), fillRoute, "packet-"+rand.Text(), fields...)
+	return s.trail.Create(ctx, senderID, once, c.Err(), fillRoute, "packet-"+rand.Text(), fields...)
 }
 
 func (s *Store) fill(fields []string) kv.Call {

@@ -42,17 +42,12 @@ func (t Trail[T]) call(script *kv.Script, userID string, args ...any) kv.Call {
 }
 
 // Create has a user create a thing, whose ID and fields go to route, and returns that ID or, on a repeat, the one from before.
-// A refusal that is not nil says why it cannot be created as things stand, and is returned unless this is a repeat.
-func (t Trail[T]) Create(ctx context.Context, userID string, once kv.Once, refusal error, route, id string, fields ...string) (_ string, err error) {
+// The obstacle is that of RunUnless.
+func (t Trail[T]) Create(ctx context.Context, userID string, once kv.Once, obstacle error, route, id string, fields ...string) (string, error) {
 	call := t.call(createScript, userID, route, id, kv.Join(fields...))
-	// Were the operation's record lost in a failover, a repeat would create a second thing.
-	call.Once, call.Sends, call.Replicated = once, true, true
-	var reply *kv.Reply
-	if refusal != nil {
-		reply, err = t.db.Replay(ctx, call, refusal)
-	} else {
-		reply, err = t.db.Run(ctx, call)
-	}
+	// Were the operation's record lost in a failover or erased with the user, a repeat would create a second thing.
+	call.Once, call.Sends, call.Replicated = once.Outlasting(userID), true, true
+	reply, err := t.db.RunUnless(ctx, obstacle, call)
 	if err != nil {
 		return "", err
 	}
