@@ -1,228 +1,78 @@
 package embedded
 
-import (
-	"fmt"
-	"math"
-	"strconv"
-	"strings"
-	"time"
-)
+import "strings"
 
-// A handler answers a command, given the arguments after its name.
-type handler func(e *engine, args []string) result
-
-// A command takes between fewest and most arguments.
-type command struct {
-	fewest, most int
-	run          handler
+// A spec says how the engine runs a command.
+type spec struct {
+	script bool // runs Lua, whose own commands are intercepted one by one
+	run    func(*engine, call)
 }
 
-const many = math.MaxInt
+// commands is all that the store accepts. Anything else could change data behind the mirror's back.
+var commands = byName(map[string]spec{
+	"EVAL EVALSHA EVAL_RO EVALSHA_RO": {script: true},
+	"PING ECHO TIME SCRIPT WAIT":      {run: (*engine).forward},
+	"INFO":                            {run: (*engine).info},
+	"PUBLISH":                         {run: (*engine).publish},
 
-// commands is what clients and scripts can do to the data: as much of Redis as Souk uses.
-var commands = map[string]command{
-	"DBSIZE":  {0, 0, (*engine).dbsize},
-	"DEL":     {1, many, (*engine).del},
-	"EXISTS":  {1, many, (*engine).exists},
-	"KEYS":    {1, 1, (*engine).matchingKeys},
-	"PEXPIRE": {2, 2, (*engine).pexpire},
-	"PTTL":    {1, 1, timeLeftIn(time.Millisecond)},
-	"PUBLISH": {2, 2, (*engine).publish},
-	"RENAME":  {2, 2, (*engine).rename},
-	"SCAN":    {1, many, (*engine).scan},
-	"TTL":     {1, 1, timeLeftIn(time.Second)},
-	"TYPE":    {1, 1, (*engine).typeOf},
-	"UNLINK":  {1, many, (*engine).del},
+	"SCAN KEYS DBSIZE":                                           {run: (*engine).readKeyspace},
+	"TTL PTTL EXPIRETIME PEXPIRETIME":                            {run: (*engine).readDeadline},
+	"EXISTS MGET SINTER SUNION SDIFF SINTERCARD ZINTER ZUNION":   {run: reads(everyArg)},
+	"TYPE GET GETRANGE STRLEN GETBIT BITCOUNT BITPOS":            {run: reads(firstArg)},
+	"HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HSCAN":  {run: reads(firstArg)},
+	"SCARD SISMEMBER SMISMEMBER SMEMBERS SRANDMEMBER SSCAN":      {run: reads(firstArg)},
+	"LLEN LRANGE LINDEX LPOS GEOSEARCH GEOPOS GEODIST":           {run: reads(firstArg)},
+	"ZCARD ZCOUNT ZLEXCOUNT ZSCORE ZMSCORE ZRANK ZREVRANK ZSCAN": {run: reads(firstArg)},
+	"ZRANGE ZRANGEBYSCORE ZRANGEBYLEX":                           {run: reads(firstArg)},
+	"ZREVRANGE ZREVRANGEBYSCORE ZREVRANGEBYLEX":                  {run: reads(firstArg)},
 
-	"GET":    {1, 1, (*engine).get},
-	"INCR":   {1, 1, (*engine).incr},
-	"MGET":   {1, many, (*engine).mget},
-	"SET":    {2, many, (*engine).set},
-	"SETBIT": {3, 3, writes((*blob).setbit)},
+	"DEL UNLINK RENAME RENAMENX":           {run: rewrites(everyArg)},
+	"MSET":                                 {run: rewrites(every(2, 0))},
+	"SET SETNX SETEX PSETEX GETSET GETDEL": {run: rewrites(firstArg)},
+	"INCR INCRBY INCRBYFLOAT DECR DECRBY":  {run: rewrites(firstArg)},
+	"APPEND SETBIT SETRANGE":               {run: rewrites(firstArg)},
+	"RPUSH RPOP LREM LSET LINSERT":         {run: rewrites(firstArg)},
+	"LPUSH LPOP":                           {run: (*engine).moveListHead},
+	"LTRIM":                                {run: (*engine).trimList},
 
-	"HDEL":    {2, many, writes(removeMembers[*hash])},
-	"HEXISTS": {2, 2, reads(hasMember[*hash])},
-	"HGET":    {2, 2, reads((*hash).hget)},
-	"HGETALL": {1, 1, reads((*hash).hgetall)},
-	"HLEN":    {1, 1, reads(countMembers[*hash])},
-	"HMGET":   {2, many, reads(forEach((*hash).hget))},
-	"HSCAN":   {2, many, reads(scans((*hash).hgetall))},
-	"HSET":    {3, many, writes((*hash).hset)},
-	"HVALS":   {1, 1, reads((*hash).hvals)},
+	"EXPIRE PEXPIRE EXPIREAT PEXPIREAT PERSIST": {run: changesMembers(noArgs)},
+	"HSET HMSET HSETNX HINCRBY HINCRBYFLOAT":    {run: changesMembers(every(2, 1))},
+	"HDEL SADD SREM ZREM":                       {run: changesMembers(every(1, 1))},
+	"ZADD ZINCRBY":                              {run: changesMembers(scoredMembers)},
+	"GEOADD":                                    {run: changesMembers(every(3, 3))},
+	"SPOP":                                      {run: pops(1)},
+	"ZPOPMIN ZPOPMAX":                           {run: pops(2)},
+	"ZREMRANGEBYLEX":                            {run: removesRange("ZRANGEBYLEX")},
+	"ZREMRANGEBYSCORE":                          {run: removesRange("ZRANGEBYSCORE")},
+	"ZREMRANGEBYRANK":                           {run: removesRange("ZRANGE")},
+})
 
-	"SADD":        {2, many, writes((*set).sadd)},
-	"SCARD":       {1, 1, reads(countMembers[*set])},
-	"SISMEMBER":   {2, 2, reads(hasMember[*set])},
-	"SMEMBERS":    {1, 1, reads((*set).smembers)},
-	"SRANDMEMBER": {1, 1, reads((*set).srandmember)},
-	"SREM":        {2, many, writes(removeMembers[*set])},
-	"SSCAN":       {2, many, reads(scans((*set).smembers))},
-
-	"LINDEX": {2, 2, reads((*list).lindex)},
-	"LLEN":   {1, 1, reads(countMembers[*list])},
-	"LPOP":   {1, 1, writes((*list).lpop)},
-	"LRANGE": {3, 3, reads((*list).lrange)},
-	"LREM":   {3, 3, writes((*list).lrem)},
-	"LTRIM":  {3, 3, writes((*list).ltrim)},
-	"RPOP":   {1, 1, writes((*list).rpop)},
-	"RPUSH":  {2, many, writes((*list).rpush)},
-
-	"ZADD":             {3, many, writes((*sortedSet).zadd)},
-	"ZCARD":            {1, 1, reads(countMembers[*sortedSet])},
-	"ZCOUNT":           {3, 3, reads(byScore.count)},
-	"ZLEXCOUNT":        {3, 3, reads(byLex.count)},
-	"ZMSCORE":          {2, many, reads(forEach((*sortedSet).zscore))},
-	"ZRANGE":           {3, 4, reads(byRank.ascending)},
-	"ZRANGEBYLEX":      {3, 6, reads(byLex.ascending)},
-	"ZRANGEBYSCORE":    {3, 7, reads(byScore.ascending)},
-	"ZREM":             {2, many, writes(removeMembers[*sortedSet])},
-	"ZREMRANGEBYSCORE": {3, 3, writes(byScore.remove)},
-	"ZREVRANGEBYLEX":   {3, 6, reads(byLex.descending)},
-	"ZSCAN":            {2, many, reads(scans((*sortedSet).withScores))},
-	"ZSCORE":           {2, 2, reads((*sortedSet).zscore)},
-}
-
-// The refusals that commands share.
-const (
-	wrongType  failure = "WRONGTYPE Operation against a key holding the wrong kind of value"
-	notInteger failure = "ERR value is not an integer or out of range"
-	badSyntax  failure = "ERR syntax error, or an option that the embedded store does not support"
-)
-
-var (
-	keyTooLong    = failure(fmt.Sprintf("ERR the embedded store takes keys of up to %d bytes", maxKeyBytes))
-	memberTooLong = failure(fmt.Sprintf("ERR the embedded store takes members of up to %d bytes", maxMemberBytes))
-)
-
-func wrongArguments(name string) failure {
-	return failure("ERR wrong number of arguments for '" + strings.ToLower(name) + "' command")
-}
-
-// run answers a command of a client or a script.
-func (e *engine) run(name string, args []string) result {
-	switch c, known := commands[name]; {
-	case !known:
-		return failure("ERR the embedded store does not support " + name)
-	case len(args) < c.fewest || len(args) > c.most:
-		return wrongArguments(name)
-	default:
-		return c.run(e, args)
-	}
-}
-
-// lookup returns what key holds, which is an empty value if it is missing, unless it is of another type.
-func lookup[V value](e *engine, key string) (v V, ok bool) {
-	held := e.find(key)
-	if held == nil {
-		held = newValue(v.kind())
-	}
-	v, ok = held.(V)
-	return v, ok
-}
-
-// reads makes a handler of a function of the first argument's value and the other arguments.
-func reads[V value](read func(V, []string) result) handler {
-	return func(e *engine, args []string) result {
-		v, ok := lookup[V](e, args[0])
-		if !ok {
-			return wrongType
-		}
-		return read(v, args[1:])
-	}
-}
-
-// writes is like reads for a function that may change the value. It must note each row that it does change.
-func writes[V value](write func(V, *change, []string) result) handler {
-	return func(e *engine, args []string) result {
-		key := args[0]
-		v, ok := lookup[V](e, key)
-		switch {
-		case !ok:
-			return wrongType
-		case len(key) > maxKeyBytes:
-			return keyTooLong
-		}
-		var made change
-		answer := write(v, &made, args[1:])
-		switch {
-		case !made.whole && len(made.members) == 0:
-		case v.size() == 0:
-			e.replace(key, nil, never)
-		default:
-			e.keys[key] = v
-			e.wrote(key).merge(made)
-		}
-		return answer
-	}
-}
-
-func countMembers[V value](v V, _ []string) result { return integer(v.size()) }
-
-func hasMember[V value](v V, args []string) result {
-	_, present := v.row(args[0])
-	return boolean(present)
-}
-
-func removeMembers[V interface{ remove(member string) bool }](v V, c *change, members []string) result {
-	for _, member := range members {
-		if v.remove(member) {
-			c.note(member)
+func byName[T any](groups map[string]T) map[string]T {
+	entries := map[string]T{}
+	for names, entry := range groups {
+		for name := range strings.FieldsSeq(names) {
+			entries[name] = entry
 		}
 	}
-	return integer(len(c.members))
+	return entries
 }
 
-// forEach makes a read of many members out of a read of one.
-func forEach[V value](read func(V, []string) result) func(V, []string) result {
-	return func(v V, members []string) result {
-		answers := make(array, len(members))
-		for i := range members {
-			answers[i] = read(v, members[i:i+1])
+// A selector picks the keys or the members out of a command's arguments. Picking too many is harmless.
+type selector func(args []string) []string
+
+func noArgs([]string) []string        { return nil }
+func firstArg(args []string) []string { return args[:min(1, len(args))] }
+func everyArg(args []string) []string { return args }
+
+func every(step, from int) selector {
+	return func(args []string) []string {
+		picked := make([]string, 0, len(args)/step)
+		for i := from; i < len(args); i += step {
+			picked = append(picked, args[i])
 		}
-		return answers
+		return picked
 	}
 }
 
-// scans makes a scan that returns everything in its first step.
-func scans[V value](readAll func(V, []string) result) func(V, []string) result {
-	return func(v V, args []string) result {
-		if pattern, ok := scanPattern(args); !ok || pattern != "*" {
-			return badSyntax
-		}
-		return array{text("0"), readAll(v, nil)}
-	}
-}
-
-// scanPattern reads a scan's cursor and options.
-func scanPattern(args []string) (pattern string, ok bool) {
-	pattern = "*"
-	for i := 1; i+1 < len(args); i += 2 {
-		if strings.EqualFold(args[i], "MATCH") {
-			pattern = args[i+1]
-		} else if !strings.EqualFold(args[i], "COUNT") {
-			return "", false
-		}
-	}
-	return pattern, args[0] == "0" && len(args)%2 == 1
-}
-
-// A span is the ranks from its start up to, but without, its end.
-type span struct{ start, end int }
-
-func (s span) size() int { return s.end - s.start }
-
-// indexSpan reads the first and last index of a range among size items. Negative ones count from the end.
-func indexSpan(size int, first, last string) (s span, ok bool) {
-	start, err1 := strconv.Atoi(first)
-	stop, err2 := strconv.Atoi(last)
-	if start < 0 {
-		start = max(0, start+size)
-	}
-	if stop < 0 {
-		stop += size
-	}
-	if stop = min(stop, size-1); start <= stop {
-		s = span{start, stop + 1}
-	}
-	return s, err1 == nil && err2 == nil
-}
+// scoredMembers lines up with the last argument, because any number of flags can precede the pairs.
+func scoredMembers(args []string) []string { return every(2, 3-len(args)%2)(args) }

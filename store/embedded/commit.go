@@ -18,9 +18,10 @@ type batch struct {
 
 // A change says which part of a key may differ from the disk.
 type change struct {
-	written bool     // false if the key only expired, which its deadline on disk already says
-	whole   bool     // any part may differ
-	members []string // otherwise, only their rows and the deadline
+	written bool                // false if the key only expired, which its deadline on disk already says
+	whole   bool                // any part may differ
+	members map[string]struct{} // otherwise, only these and the deadline
+	shift   int                 // how far a list has grown at its head
 }
 
 func newBatch() *batch {
@@ -54,11 +55,16 @@ func (b *batch) finish(err error) {
 	close(b.done)
 }
 
-func (c *change) note(members ...string) { c.members = append(c.members, members...) }
-
-func (c *change) merge(later change) {
-	c.whole = c.whole || later.whole
-	c.note(later.members...)
+func (c *change) add(members []string) {
+	if c.whole {
+		return
+	}
+	if c.members == nil {
+		c.members = make(map[string]struct{}, len(members))
+	}
+	for _, member := range members {
+		c.members[member] = struct{}{}
+	}
 }
 
 // commitUntilClosed commits when a client starts to wait for a reply. A client sends its whole pipeline before
@@ -85,7 +91,11 @@ func (s *Store) commitUntilClosed() error {
 
 // commit saves the open batch, while commands go on into the next. The outcome is left in the batch.
 func (s *Store) commit() {
-	if err := s.disk.write(s.engine.seal()); err != nil {
+	images, err := s.engine.seal()
+	if err == nil {
+		err = s.disk.write(images)
+	}
+	if err != nil {
 		s.engine.rollBack(fmt.Errorf("the embedded store could not save: %w", err), s.disk)
 		return
 	}
@@ -93,15 +103,19 @@ func (s *Store) commit() {
 }
 
 // seal starts a new batch and returns what the old one must write.
-func (e *engine) seal() []image {
+func (e *engine) seal() ([]image, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.saving, e.open = e.open, newBatch()
 	images := make([]image, 0, len(e.saving.changes))
 	for key, change := range e.saving.changes {
-		images = append(images, e.capture(key, change))
+		image, err := e.capture(key, change)
+		if err != nil {
+			return nil, err
+		}
+		images = append(images, image)
 	}
-	return images
+	return images, nil
 }
 
 func (e *engine) acknowledge() {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -26,7 +27,7 @@ func TestAPipelineSharesOneCommit(t *testing.T) {
 			return nil
 		})
 		must(t, err)
-		f.expect("HDEL key0 other", "0")
+		f.expect("HSETNX key0 0 other", "0")
 		f.expect("HLEN key0", "100")
 		if after, _ := f.inspect(); after != before+1 {
 			t.Errorf("made %d commits, want 1", after-before)
@@ -50,8 +51,8 @@ func TestASmallChangeToALargeKeyIsASmallWrite(t *testing.T) {
 		return stats.TxStats.GetPageAlloc() / int64(os.Getpagesize())
 	}
 	for _, command := range []string{
-		"LPOP list", "LTRIM list 3 -4", "RPUSH list z", "SREM set 7", "SETBIT bits 9 1", "PEXPIRE list 99",
-		"ZADD sorted 1 7", "ZREMRANGEBYSCORE sorted 1 1",
+		"LPUSH list a b", "LPOP list", "LTRIM list 3 -4", "RPUSH list z", "SPOP set", "SETBIT bits 9 1", "PEXPIRE list 99",
+		"ZPOPMIN sorted", "ZREMRANGEBYRANK sorted 0 2", "ZREMRANGEBYLEX sorted [9998 +",
 	} {
 		before := written()
 		run(t.Context(), f.client, command)
@@ -109,4 +110,35 @@ func TestADeadlineEndsTheWaitForAStalledDisk(t *testing.T) {
 		}
 	}
 	f.expect("GET other", "saved")
+}
+
+// benchmarkScript has the shape of a cart write: check an operation ID, change a line, renew the expiry.
+var benchmarkScript = redis.NewScript(`
+if redis.call('ZADD', KEYS[2], 'NX', 0, ARGV[1]) == 0 then return 0 end
+redis.call('HINCRBY', KEYS[1], ARGV[2], 1)
+redis.call('PEXPIRE', KEYS[1], 86400000)
+return 1`)
+
+func BenchmarkScriptWrites(b *testing.B) {
+	for _, size := range []int{1, 32, 1000} {
+		b.Run(fmt.Sprint("pipeline=", size), func(b *testing.B) {
+			store, err := Open(b.TempDir(), Options{})
+			must(b, err)
+			client := store.Client()
+			defer func() { must(b, errors.Join(client.Close(), store.Close())) }()
+			must(b, benchmarkScript.Load(b.Context(), client).Err())
+			writes := 0
+			for b.Loop() {
+				pipeline := client.Pipeline()
+				for range size {
+					writes++
+					user := "{" + strconv.Itoa(writes*7919%10000) + "}"
+					benchmarkScript.EvalSha(b.Context(), pipeline, []string{user + "cart", user + "operations"}, writes, writes%7)
+				}
+				_, err := pipeline.Exec(b.Context())
+				must(b, err)
+			}
+			b.ReportMetric(float64(writes)/b.Elapsed().Seconds(), "writes/s")
+		})
+	}
 }

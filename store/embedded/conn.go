@@ -62,7 +62,7 @@ func (c *conn) Write(data []byte) (int, error) {
 		if c.inTransaction || name == "MULTI" {
 			// Refusing MULTI alone would run the commands after it one by one.
 			c.inTransaction = name != "EXEC" && name != "DISCARD"
-			c.send(reply{data: failure("ERR the embedded store does not support MULTI").appendTo(nil)})
+			c.send(reply{data: errorReply("ERR the embedded store does not support MULTI")})
 			continue
 		}
 		c.engine.execute(c, command)

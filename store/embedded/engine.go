@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -12,35 +13,33 @@ import (
 	"github.com/alicebob/miniredis/v2/server"
 )
 
-// engine holds the data, runs one command at a time and notes what each one changes.
+// engine runs one command at a time in miniredis and notes what each one changes.
 type engine struct {
 	clock func() time.Time
-	redis *miniredis.Miniredis // answers the commands about the server itself
 
-	mu        sync.Mutex // guards the rest
-	keys      map[string]value
-	deadlines *sortedSet // of the keys that expire, in Unix milliseconds
-	scripts   *scripts
+	mu        sync.Mutex // guards the rest, and every use of redis
+	redis     *miniredis.Miniredis
+	deadlines deadlines
 	channels  channels
 	open      *batch // collects changes
 	saving    *batch // is being written, or nil
 	halted    error  // why nothing is served any more
 
 	// These describe the command that is running.
-	now   int64  // Unix milliseconds; time stands still during a script, as in Redis
-	needs *batch // the commit that its reply must wait for, or nil
+	now      int64  // Unix milliseconds; time stands still during a script, as in Redis
+	needs    *batch // the commit that its reply must wait for, or nil
+	inScript bool
+	bypass   bool // the next dispatch comes from the engine itself
 }
 
 func newEngine(clock func() time.Time) (*engine, error) {
 	e := &engine{
 		clock:     clock,
 		redis:     miniredis.NewMiniRedis(),
-		keys:      map[string]value{},
-		deadlines: newSortedSet(),
+		deadlines: deadlines{byKey: map[string]*deadline{}},
 		channels:  channels{},
 		open:      newBatch(),
 	}
-	e.scripts = newScripts(e.run)
 	// Dialling is the only way to start miniredis without a listener.
 	conn, err := e.redis.Dial()
 	if err == nil {
@@ -50,6 +49,7 @@ func newEngine(clock func() time.Time) (*engine, error) {
 		e.redis.Close()
 		return nil, fmt.Errorf("start the embedded store: %w", err)
 	}
+	e.redis.Server().SetPreHook(e.intercept)
 	return e, nil
 }
 
@@ -71,30 +71,80 @@ func (e *engine) execute(client *conn, command []string) {
 	client.send(reply{data: data, needs: e.needs})
 }
 
-func (e *engine) dispatch(command []string) []byte {
-	switch name, args := command[0], command[1:]; name {
-	case "EVAL", "EVALSHA":
-		return e.scripts.eval(name, args).appendTo(nil)
-	case "INFO":
-		// miniredis lacks the section from which callers learn that there is no replica.
-		if len(args) == 1 && strings.EqualFold(args[0], "replication") {
-			return text("# Replication\r\nrole:master\r\nconnected_slaves:0\r\n").appendTo(nil)
+func (e *engine) dispatch(command []string) (data []byte) {
+	defer func() {
+		e.inScript = false
+		// miniredis panics on some bad input, such as a malformed pattern, and leaves itself locked.
+		if cause := recover(); cause != nil {
+			e.redis.TryLock()
+			e.redis.Unlock()
+			data = errorReply(fmt.Sprintf("ERR the embedded store could not run %s: %v", command[0], cause))
 		}
-		return e.forward(command)
-	case "PING", "ECHO", "TIME", "WAIT":
-		return e.forward(command)
-	default:
-		return e.run(name, args).appendTo(nil)
-	}
+	}()
+	return record(func(peer *server.Peer) { e.redis.Server().Dispatch(peer, command) })
 }
 
-// forward lets miniredis answer.
-func (e *engine) forward(command []string) []byte {
-	var data bytes.Buffer
-	peer := server.NewPeer(bufio.NewWriter(&data))
-	e.redis.Server().Dispatch(peer, command)
-	peer.Flush()
-	return data.Bytes()
+// intercept sees every command before miniredis does, those of scripts included, and reports whether it answered.
+func (e *engine) intercept(peer *server.Peer, name string, args ...string) bool {
+	if e.bypass {
+		e.bypass = false
+		return false
+	}
+	spec, known := commands[name]
+	switch {
+	case !known:
+		peer.WriteError("ERR the embedded store does not support " + name)
+		return true
+	case spec.script:
+		e.inScript = true
+		return false
+	case e.inScript:
+		// A script holds the lock of miniredis, whose Go API takes it too. e.mu keeps everyone else out.
+		e.redis.Unlock()
+		defer e.redis.Lock()
+	}
+	c := call{peer: peer, name: name, args: args}
+	if mend := quirks[name]; mend == nil || !mend(e, &c) {
+		spec.run(e, c)
+	}
+	return true
+}
+
+// A call is one command on its way through the engine.
+type call struct {
+	peer *server.Peer // takes the reply
+	name string
+	args []string
+}
+
+// forward lets miniredis answer the call.
+func (e *engine) forward(c call) {
+	e.bypass = true
+	e.redis.Server().Dispatch(c.peer, slices.Concat([]string{c.name}, c.args))
+}
+
+// info adds the section that miniredis lacks and that callers need to learn that there is no replica.
+func (e *engine) info(c call) {
+	if len(c.args) == 1 && strings.EqualFold(c.args[0], "replication") {
+		c.peer.WriteBulk("# Replication\r\nrole:master\r\nconnected_slaves:0\r\n")
+		return
+	}
+	e.forward(c)
+}
+
+// ask runs a command for the engine's own use and returns the reply as it would go on the wire.
+func (e *engine) ask(name string, args ...string) []byte {
+	return record(func(peer *server.Peer) { e.forward(call{peer: peer, name: name, args: args}) })
+}
+
+// observe makes the reply wait for any unsaved write to key.
+func (e *engine) observe(key string) {
+	switch {
+	case e.open.wrote(key):
+		e.await(e.open)
+	case e.saving.wrote(key):
+		e.await(e.saving)
+	}
 }
 
 // await makes the reply wait for a batch. The open one covers both: it ends later, and fails if the other does.
@@ -109,4 +159,13 @@ func (e *engine) halt(cause error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.halted = cause
+}
+
+// record returns what answer writes to a peer.
+func record(answer func(*server.Peer)) []byte {
+	var data bytes.Buffer
+	peer := server.NewPeer(bufio.NewWriterSize(&data, 64))
+	answer(peer)
+	peer.Flush()
+	return data.Bytes()
 }

@@ -1,30 +1,23 @@
 package embedded
 
 import (
-	"math"
-	"strconv"
+	"container/heap"
 	"time"
 )
 
-const (
-	// never is the deadline of a key that does not expire.
-	never = 0
-	// maxTTL, in milliseconds, is the longest time.Duration.
-	maxTTL = math.MaxInt64 / int64(time.Millisecond)
-
-	badTTL failure = "ERR the embedded store takes expiry times of up to 292 years, in whole milliseconds"
-)
+// The TTLs of miniredis never run down, so the engine keeps the deadlines. It lends one to miniredis for a
+// command that could read or change it, and collects it afterwards.
 
 // tick reads the clock and removes every key that is due, so no command ever meets an expired key.
 func (e *engine) tick() {
 	e.now = e.clock().UnixMilli()
-	for {
-		next, found := e.deadlines.order.Min()
-		if !found || int64(next.score) > e.now {
-			return
-		}
-		e.put(next.member, nil, never)
-		e.open.change(next.member).whole = true
+	// The extra nanosecond makes a deadline of this very instant a negative TTL. Zero would mean "never".
+	e.redis.SetTime(time.UnixMilli(e.now).Add(time.Nanosecond))
+	for len(e.deadlines.queue) > 0 && e.deadlines.queue[0].at <= e.now {
+		key := e.deadlines.queue[0].key
+		e.deadlines.set(key, never)
+		e.redis.Del(key)
+		e.open.change(key).whole = true
 	}
 }
 
@@ -37,46 +30,84 @@ func (e *engine) sweep() {
 	}
 }
 
-func (e *engine) deadline(key string) int64 { return int64(e.deadlines.scores[key]) }
-
-func (e *engine) setDeadline(key string, at int64) {
-	if at == never {
-		e.deadlines.remove(key)
-	} else {
-		e.deadlines.add(key, float64(at))
+func (e *engine) lendDeadline(key string) {
+	if at := e.deadlines.get(key); at != never {
+		e.redis.SetTTL(key, time.UnixMilli(at).Sub(time.UnixMilli(e.now)))
 	}
 }
 
-func parseTTL(milliseconds string) (ttl int64, ok bool) {
-	ttl, err := strconv.ParseInt(milliseconds, 10, 64)
-	return ttl, err == nil && ttl <= maxTTL
+func (e *engine) collectDeadline(key string) {
+	ttl := e.redis.TTL(key)
+	if ttl > 0 {
+		e.deadlines.set(key, e.now+ttl.Round(time.Millisecond).Milliseconds())
+		return
+	}
+	e.deadlines.set(key, never)
+	if ttl < 0 {
+		// SET with a past deadline leaves a TTL without a key. Only deleting a key clears it.
+		e.ask("SET", key, "")
+		e.redis.Del(key)
+	}
 }
 
-func (e *engine) pexpire(args []string) result {
-	key := args[0]
-	switch ttl, ok := parseTTL(args[1]); {
-	case !ok:
-		return badTTL
-	case e.find(key) == nil:
-		return integer(0)
-	case ttl <= 0:
-		e.replace(key, nil, never)
-	default:
-		e.setDeadline(key, e.now+ttl)
-		e.wrote(key)
-	}
-	return integer(1)
+// never is the deadline of a key that does not expire.
+const never = 0
+
+// deadlines holds when keys expire, in Unix milliseconds, with the earliest at the front of the queue.
+type deadlines struct {
+	byKey map[string]*deadline
+	queue deadlineQueue
 }
 
-func timeLeftIn(unit time.Duration) handler {
-	return func(e *engine, args []string) result {
-		switch at := e.deadline(args[0]); {
-		case e.find(args[0]) == nil:
-			return integer(-2)
-		case at == never:
-			return integer(-1)
-		default:
-			return integer((at - e.now + unit.Milliseconds()/2) / unit.Milliseconds())
-		}
+type deadline struct {
+	key   string
+	at    int64
+	index int // in the queue
+}
+
+func (d *deadlines) get(key string) int64 {
+	if entry := d.byKey[key]; entry != nil {
+		return entry.at
 	}
+	return never
+}
+
+func (d *deadlines) set(key string, at int64) {
+	switch entry := d.byKey[key]; {
+	case entry != nil && at == never:
+		heap.Remove(&d.queue, entry.index)
+		delete(d.byKey, key)
+	case entry != nil:
+		entry.at = at
+		heap.Fix(&d.queue, entry.index)
+	case at != never:
+		d.byKey[key] = &deadline{key: key, at: at}
+		heap.Push(&d.queue, d.byKey[key])
+	}
+}
+
+// deadlineQueue implements heap.Interface.
+type deadlineQueue []*deadline
+
+func (q deadlineQueue) Len() int           { return len(q) }
+func (q deadlineQueue) Less(i, j int) bool { return q[i].at < q[j].at }
+
+func (q deadlineQueue) Swap(i, j int) {
+	q[i], q[j] = q[j], q[i]
+	q[i].index, q[j].index = i, j
+}
+
+func (q *deadlineQueue) Push(item any) {
+	if entry, ok := item.(*deadline); ok {
+		entry.index = len(*q)
+		*q = append(*q, entry)
+	}
+}
+
+func (q *deadlineQueue) Pop() any {
+	last := len(*q) - 1
+	entry := (*q)[last]
+	(*q)[last] = nil
+	*q = (*q)[:last]
+	return entry
 }

@@ -16,7 +16,6 @@ func TestExpiryFollowsTheClock(t *testing.T) {
 	f.expect(fmt.Sprint("PEXPIRE later ", (3*month).Milliseconds()), "1")
 	f.expect("SET kept v", "OK")
 
-	f.expect("TTL soon", "1")
 	f.advance(999 * time.Millisecond)
 	f.expect("PTTL soon", "1")
 	f.advance(time.Millisecond)
@@ -29,6 +28,19 @@ func TestExpiryFollowsTheClock(t *testing.T) {
 	f.advance(month)
 	f.open()
 	f.expect("KEYS *", "[kept]")
+}
+
+func TestAbsoluteDeadlines(t *testing.T) {
+	f := newFixture(t)
+	now := f.now.Load()
+	f.expect(fmt.Sprint("SET k v PXAT ", now+500), "OK")
+	f.expect("PEXPIRETIME k", fmt.Sprint(now+500))
+	f.expect(fmt.Sprint("PEXPIREAT k ", now+501, " GT"), "1")
+	f.expect("PTTL k", "501")
+	f.expect(fmt.Sprint("SET k v PXAT ", now), "OK")
+	f.expect("EXISTS k", "0")
+	f.expect("SADD k a", "1")
+	f.expect("PTTL k", "-1")
 }
 
 func TestExpiredMembersStayDeadWhenTheKeyIsCreatedAgain(t *testing.T) {

@@ -1,8 +1,12 @@
 package embedded
 
 import (
+	"encoding/binary"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
+	"strings"
 )
 
 // kind is a key's type as the file spells it.
@@ -17,45 +21,22 @@ const (
 	kindSortedSet kind = 'z'
 )
 
-var typeNames = map[kind]status{
-	kindString: "string", kindList: "list", kindHash: "hash", kindSet: "set", kindSortedSet: "zset",
+var kindsByType = map[string]kind{
+	"string": kindString, "list": kindList, "hash": kindHash, "set": kindSet, "zset": kindSortedSet,
 }
 
-// A value is what a key holds. To the file it is a number of rows, each named by a member.
-type value interface {
-	kind() kind
-	size() int
-	members() []string
-	row(member string) (value string, present bool)
-	// load adds the next row of the file, and reports whether it is sound.
-	load(r row) bool
-}
-
-// newValue returns an empty value, or nil if there is no such kind.
-func newValue(k kind) value {
-	switch k {
-	case kindString:
-		return &blob{}
-	case kindList:
-		return &list{first: firstPosition}
-	case kindHash:
-		return &hash{}
-	case kindSet:
-		return &set{}
-	case kindSortedSet:
-		return newSortedSet()
-	default:
-		return nil
-	}
-}
+// chunkBytes is the size of a string's rows. Setting a bit in a long string rewrites one of them.
+const chunkBytes = 1024
 
 // An image is a copy of a key, or of part of one, on its way between memory and disk.
 type image struct {
 	key      string
 	kind     kind
 	deadline int64
-	whole    bool  // any other row on disk is stale
-	rows     []row // in the order of their members
+	whole    bool     // rows or items hold everything, and any other row on disk is stale
+	rows     []row    // of a hash, set or sorted set
+	items    []string // of a list, or the chunks of a string
+	shift    int      // how far the list has grown at its head since it was last saved
 }
 
 type row struct {
@@ -64,37 +45,129 @@ type row struct {
 }
 
 // capture copies the part of key that changed.
-func (e *engine) capture(key string, c *change) image {
-	im := image{key: key, deadline: e.deadline(key), whole: c.whole}
-	v := e.keys[key]
-	if v == nil {
-		return im
+func (e *engine) capture(key string, change *change) (image, error) {
+	im := image{
+		key:      key,
+		kind:     kindsByType[e.redis.Type(key)],
+		deadline: e.deadlines.get(key),
+		whole:    change.whole,
+		shift:    change.shift,
 	}
-	members := c.members
-	if c.whole {
-		members = v.members()
+	var err error
+	switch im.kind {
+	case kindNone:
+	case kindString, kindList:
+		if im.whole {
+			im.items, err = e.captureItems(key, im.kind)
+		}
+	case kindHash:
+		im.rows, err = e.captureHash(key, change)
+	case kindSet:
+		im.rows, err = e.captureSet(key, change)
+	case kindSortedSet:
+		im.rows, err = e.captureSortedSet(key, change)
 	}
-	slices.Sort(members)
-	members = slices.Compact(members)
-	im.kind, im.rows = v.kind(), make([]row, len(members))
+	return im, err
+}
+
+func (e *engine) captureItems(key string, kind kind) ([]string, error) {
+	if kind == kindList {
+		items, err := e.redis.List(key)
+		return slices.Clone(items), err
+	}
+	value, err := e.redis.Get(key)
+	var chunks []string
+	for start := 0; start < len(value); start += chunkBytes {
+		chunks = append(chunks, value[start:min(start+chunkBytes, len(value))])
+	}
+	return chunks, err
+}
+
+// changedMembers lists the members to save, asking all for them if any may have changed.
+func changedMembers(key string, change *change, all func(key string) ([]string, error)) ([]string, error) {
+	if change.whole {
+		return all(key)
+	}
+	return slices.Collect(maps.Keys(change.members)), nil
+}
+
+func (e *engine) captureHash(key string, change *change) ([]row, error) {
+	fields, err := changedMembers(key, change, e.redis.HKeys)
+	rows := make([]row, len(fields))
+	for i, field := range fields {
+		value := e.redis.HGet(key, field)
+		// HGet answers "" for a missing field as for an empty one.
+		removed := value == "" && string(e.ask("HEXISTS", key, field)) == zeroReply
+		rows[i] = row{member: field, value: value, removed: removed}
+	}
+	return rows, err
+}
+
+func (e *engine) captureSet(key string, change *change) ([]row, error) {
+	members, err := changedMembers(key, change, e.redis.Members)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]row, len(members))
 	for i, member := range members {
-		value, present := v.row(member)
-		im.rows[i] = row{member: member, value: value, removed: !present}
+		present, err := e.redis.IsMember(key, member)
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = row{member: member, removed: !present}
 	}
-	return im
+	return rows, nil
+}
+
+func (e *engine) captureSortedSet(key string, change *change) ([]row, error) {
+	scores, err := e.redis.SortedSet(key)
+	members := maps.Keys(change.members)
+	if change.whole {
+		members = maps.Keys(scores)
+	}
+	var rows []row
+	for member := range members {
+		score, present := scores[member]
+		value := binary.BigEndian.AppendUint64(nil, math.Float64bits(score))
+		rows = append(rows, row{member: member, value: string(value), removed: !present})
+	}
+	return rows, err
 }
 
 // restore replaces a key in memory with its whole image.
 func (e *engine) restore(im image) error {
-	v := newValue(im.kind)
-	if v == nil && (im.kind != kindNone || len(im.rows) > 0) {
+	e.redis.Del(im.key)
+	e.deadlines.set(im.key, im.deadline)
+	switch im.kind {
+	case kindNone:
+		return nil
+	case kindString:
+		return e.redis.Set(im.key, strings.Join(im.items, ""))
+	case kindList:
+		_, err := e.redis.Push(im.key, im.items...)
+		return err
+	case kindHash, kindSet, kindSortedSet:
+		for _, row := range im.rows {
+			if err := e.restoreRow(im.key, im.kind, row); err != nil {
+				return err
+			}
+		}
+		return nil
+	default:
 		return fmt.Errorf("%w: a key has the unknown type %q", errDamaged, im.kind)
 	}
-	for _, r := range im.rows {
-		if !v.load(r) {
-			return fmt.Errorf("%w: a %s has a malformed row", errDamaged, typeNames[im.kind])
-		}
+}
+
+func (e *engine) restoreRow(key string, kind kind, row row) (err error) {
+	switch {
+	case kind == kindHash:
+		e.redis.HSet(key, row.member, row.value)
+	case kind == kindSet:
+		_, err = e.redis.SetAdd(key, row.member)
+	case len(row.value) != 8:
+		err = fmt.Errorf("%w: a score is %d bytes long", errDamaged, len(row.value))
+	default:
+		_, err = e.redis.ZAdd(key, math.Float64frombits(binary.BigEndian.Uint64([]byte(row.value))), row.member)
 	}
-	e.put(im.key, v, im.deadline)
-	return nil
+	return err
 }

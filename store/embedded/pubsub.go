@@ -4,17 +4,24 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/alicebob/miniredis/v2/server"
 )
 
-// channels holds the subscribers of each channel.
+// channels holds the subscribers of each channel. The pub/sub of miniredis is no use here: it announces a write
+// before it is saved, and stops the store while a subscriber is not reading.
 type channels map[string]map[*conn]struct{}
 
 type message struct{ channel, payload string }
 
-func (e *engine) publish(args []string) result {
-	e.open.messages = append(e.open.messages, message{channel: args[0], payload: args[1]})
+func (e *engine) publish(c call) {
+	if len(c.args) != 2 {
+		c.peer.WriteError(wrongArguments(c.name))
+		return
+	}
+	e.open.messages = append(e.open.messages, message{channel: c.args[0], payload: c.args[1]})
 	e.await(e.open)
-	return integer(len(e.channels[args[0]]))
+	c.peer.WriteInt(len(e.channels[c.args[0]]))
 }
 
 func (e *engine) disconnect(client *conn) {
@@ -27,7 +34,7 @@ func (ch channels) deliver(m message) {
 	if len(ch[m.channel]) == 0 {
 		return
 	}
-	data := texts{"message", m.channel, m.payload}.appendTo(nil)
+	data := stringsReply("message", m.channel, m.payload)
 	for client := range ch[m.channel] {
 		if !client.push(data) {
 			ch.leaveAll(client)
@@ -39,7 +46,7 @@ func (ch channels) deliver(m message) {
 func (ch channels) serve(client *conn, name string, args []string) (data []byte, handled bool) {
 	switch {
 	case name == "SUBSCRIBE" && len(args) == 0:
-		return wrongArguments(name).appendTo(nil), true
+		return errorReply(wrongArguments(name)), true
 	case name == "SUBSCRIBE":
 		return confirmEach(client, "subscribe", args, ch.join), true
 	case name == "UNSUBSCRIBE" && len(args) > 0:
@@ -47,22 +54,26 @@ func (ch channels) serve(client *conn, name string, args []string) (data []byte,
 	case name == "UNSUBSCRIBE" && len(client.subscriptions) > 0:
 		return confirmEach(client, "unsubscribe", slices.Sorted(maps.Keys(client.subscriptions)), ch.leave), true
 	case name == "UNSUBSCRIBE":
-		return array{text("unsubscribe"), null{}, integer(0)}.appendTo(nil), true
+		return []byte("*3\r\n$11\r\nunsubscribe\r\n$-1\r\n" + zeroReply), true
 	case len(client.subscriptions) == 0:
 		return nil, false
 	case name == "PING":
-		return texts{"pong", strings.Join(args, "")}.appendTo(nil), true
+		return stringsReply("pong", strings.Join(firstArg(args), "")), true
 	default:
-		return failure("ERR a subscriber can only SUBSCRIBE, UNSUBSCRIBE and PING").appendTo(nil), true
+		return errorReply("ERR a subscriber can only SUBSCRIBE, UNSUBSCRIBE and PING"), true
 	}
 }
 
-func confirmEach(client *conn, action text, names []string, apply func(*conn, string)) (data []byte) {
-	for _, name := range names {
-		apply(client, name)
-		data = array{action, text(name), integer(len(client.subscriptions))}.appendTo(data)
-	}
-	return data
+func confirmEach(client *conn, action string, names []string, apply func(*conn, string)) []byte {
+	return record(func(peer *server.Peer) {
+		for _, name := range names {
+			apply(client, name)
+			peer.WriteLen(3)
+			peer.WriteBulk(action)
+			peer.WriteBulk(name)
+			peer.WriteInt(len(client.subscriptions))
+		}
+	})
 }
 
 func (ch channels) join(client *conn, name string) {
@@ -85,4 +96,8 @@ func (ch channels) leaveAll(client *conn) {
 	for name := range client.subscriptions {
 		ch.leave(client, name)
 	}
+}
+
+func stringsReply(items ...string) []byte {
+	return record(func(peer *server.Peer) { peer.WriteStrings(items) })
 }

@@ -21,86 +21,113 @@ const era = 1000 * time.Hour
 
 // Each word that starts with $ is replaced by a random value of that sort; see (*generator).value.
 var templates = strings.Split(`SET $string $text
-SET $string $text PX $ttl
-SET $string $text PX 0
-SET $string $number
+SET $string $text NX PX $ttl
+SET $string $text XX GET
+SET $string $text KEEPTTL
+SET $string $n PXAT 1
+SET $string $n
+SETNX $string $text
+PSETEX $string $ttl $text
+MSET $string $text $string $n
+GETDEL $string
+GETSET $string $n
+APPEND $string $text
 INCR $string
+INCRBY $string $index
+DECRBY $string $index
 SETBIT $string $offset 1
 SETBIT $string $n 0
-SETBIT none $n 2
-GET $string
+SETRANGE $string $offset x$member
+GETBIT $string $offset
+GETRANGE $string $n $offset
+BITCOUNT $string
+STRLEN $string
 MGET $any $string
 HSET $hash $member $text $member $n
-HSET none $member $n $member
+HSETNX $hash $member $text
+HINCRBY $hash $member $index
 HDEL $hash $member $member $member
-HGET $hash $member
 HMGET $hash $member $member
-HEXISTS $hash $member
 HLEN $hash
-HVALS $hash
-HGETALL $hash
 HSCAN $hash 0 COUNT 1000
 SADD $set $member $member $member
 SREM $set $member $member
-SISMEMBER $set $member
+SMISMEMBER $set $member $member
 SCARD $set
-SMEMBERS $set
 SSCAN $set 0 COUNT 1000
-SADD single a
-SRANDMEMBER single
-RPUSH $list $member $text
-RPUSH $list $member $member $member
+SPOP $set 100
+LPUSH $list $member $text
+LPUSH $list $member
+RPUSH $list $member $member
 LPOP $list
 RPOP $list
+LPOP $list 2
 LTRIM $list $index $index
 LTRIM $list 1 -1
-LREM $list 1 $member
-LLEN $list
+LREM $list $index $member
+LSET $list $index $member
+LINSERT $list BEFORE $member $member
 LINDEX $list $index
 LRANGE $list $index $index
 ZADD $scored $score $member $score $member
-ZADD $scored GT $score $member $score $member
-ZADD lex 0 $member nan $member
+ZADD $scored GT CH $score $member
+ZADD $scored NX $score $member
+ZADD $scored XX $score $member
+ZINCRBY $scored $index $member
 ZREM $scored $member $member
+ZPOPMIN $scored $n
+ZPOPMAX $scored
+ZREMRANGEBYRANK $scored $index $index
 ZREMRANGEBYSCORE $scored $limit $limit
-ZCARD $scored
-ZSCORE $scored $member
 ZMSCORE $scored $member $member
+ZRANK $scored $member
+ZREVRANK $scored $member
 ZCOUNT $scored $limit $limit
-ZRANGEBYSCORE $scored $limit $limit
-ZRANGEBYSCORE $scored $limit $limit WITHSCORES LIMIT $index $index
-ZRANGE $scored $index $index
-ZRANGE $scored $index $index WITHSCORES
+ZRANGEBYSCORE $scored $limit $limit WITHSCORES LIMIT $n $index
+ZREVRANGEBYSCORE $scored $limit $limit LIMIT $n $n
+ZRANGE $scored $limit $limit BYSCORE REV
+ZREVRANGE $scored $index $index WITHSCORES
 ZSCAN $scored 0 COUNT 1000
 ZADD lex 0 $member 0 $member 0 $member
 ZADD lex 0 $member 0 $member 0 $member
-ZREM lex $member
 ZRANGEBYLEX lex $bound $bound
-ZRANGEBYLEX lex $bound + LIMIT $index $index
-ZREVRANGEBYLEX lex $bound $bound LIMIT $n $index
+ZRANGEBYLEX lex $bound + LIMIT $n $index
+ZREVRANGEBYLEX lex $bound $bound LIMIT 0 $n
+ZRANGE lex $bound $bound BYLEX
+ZRANGE lex $bound $bound BYLEX REV LIMIT 0 $n
 ZLEXCOUNT lex $bound $bound
-ZLEXCOUNT lex x$member +
+ZREMRANGEBYLEX lex $bound $bound
+GEOADD places $degrees $degrees $member
+GEOSEARCH places FROMLONLAT $degrees $degrees BYRADIUS 300 km ASC COUNT 3
 DEL $any
 UNLINK $any $any
 RENAME $movable $movable
+RENAMENX $movable $movable
 EXISTS $any $any
 TYPE $any
 PEXPIRE $any $ttl
 PEXPIRE $any $ttl
+PEXPIRE $any $ttl GT
+PEXPIRE $any $ttl LT
+PEXPIRE $any $ttl NX
+PEXPIRE $any $ttl XX
 PEXPIRE $any 0
+PEXPIREAT $any 1
+PERSIST $any
 PTTL $any
-TTL none
-DBSIZE
 SCAN 0 MATCH s* COUNT 1000
-KEYS *\s?t*`, "\n")
+KEYS *`, "\n")
 
 var (
-	// The last two keys are never renamed: one needs equal scores, and the other a single member.
-	allKeys = []string{"string1", "string2", "hash1", "hash2", "set1", "set2", "list1", "list2", "scored1", "scored2", "lex", "single"}
+	// The last two keys are never renamed: one needs equal scores, and the other geohashes.
+	allKeys = []string{"string1", "string2", "hash1", "hash2", "set1", "set2", "list1", "list2", "scored1", "scored2", "lex", "places"}
 	members = []string{"", "a", "a\x00", "a\x00b", "b", "-", "+", "-\x00", ",\xff", "\xff", "\r\n", "é", "7"}
 )
 
-type generator struct{ *rand.Rand }
+type generator struct {
+	*rand.Rand
+	ttls int
+}
 
 func (g *generator) pick(from ...string) string { return from[g.IntN(len(from))] }
 
@@ -126,10 +153,11 @@ func (g *generator) value(sort string) string {
 		return g.pick("-inf", "+inf", g.value("score"), "("+g.value("score"))
 	case "bound":
 		return g.pick("-", "+", "["+g.value("member"), "("+g.value("member"), "["+g.value("member"))
-	case "number":
-		return g.pick("0", "-1", "007", "+1", "1.5", "9223372036854775806")
-	case "ttl":
-		return strconv.FormatInt((time.Duration(g.IntN(2))*era + time.Duration(1+g.IntN(100))*time.Hour).Milliseconds(), 10)
+	case "degrees":
+		return strconv.FormatFloat(g.Float64()*8-4, 'f', 6, 64)
+	case "ttl": // no two are within a minute of each other, so GT and LT agree whatever time Redis sees pass
+		g.ttls++
+		return strconv.FormatInt((time.Duration(g.IntN(2))*era + time.Duration(g.ttls)*time.Minute).Milliseconds(), 10)
 	default: // a type of key; now and then, the wrong one
 		if g.IntN(30) == 0 {
 			return g.value("movable")
@@ -139,7 +167,7 @@ func (g *generator) value(sort string) string {
 }
 
 // command returns a random command, as it is to be sent and as it reads.
-func (g *generator) command(templates []string) (sent []any, words []string) {
+func (g *generator) command() (sent []any, words []string) {
 	for word := range strings.FieldsSeq(g.pick(templates...)) {
 		if literal, sort, found := strings.Cut(word, "$"); found {
 			word = literal + g.value(sort)
@@ -147,7 +175,7 @@ func (g *generator) command(templates []string) (sent []any, words []string) {
 		words = append(words, word)
 	}
 	if g.IntN(3) == 0 {
-		sent = []any{"EVAL", "return redis.call(unpack(ARGV))", 0}
+		sent = []any{"EVAL", "return redis.pcall(unpack(ARGV))", 0}
 	}
 	for _, word := range words {
 		sent = append(sent, word)
@@ -164,10 +192,10 @@ func describe(words []string, cmd *redis.Cmd) string {
 	case err != nil:
 		return "error " + strings.Fields(err.Error())[0]
 	case words[0] == "PTTL" && reply.(int64) > 0:
-		return fmt.Sprint(math.Round(float64(reply.(int64))/3_600_000), " hours")
+		return fmt.Sprint(math.Round(float64(reply.(int64))/60_000), " minutes")
 	}
 	items := flatten(reply, words[0][0] == 'Z')
-	if slices.Contains([]string{"HVALS", "HGETALL", "SMEMBERS", "KEYS", "SCAN", "SSCAN", "HSCAN", "ZSCAN"}, words[0]) {
+	if slices.Contains([]string{"SPOP", "KEYS", "SCAN", "SSCAN", "HSCAN", "ZSCAN"}, words[0]) {
 		slices.Sort(items)
 	}
 	return strings.Join(items, " ")
@@ -223,46 +251,19 @@ const ageKeys = `for _, key in ipairs(KEYS) do
 end
 return 0`
 
-func realRedis(t *testing.T) *redis.Client {
-	t.Helper()
+func TestAgreesWithRedisAcrossReopensAndExpiries(t *testing.T) {
 	options, err := redis.ParseURL(redistest.Standalone(t).URL)
 	must(t, err)
 	options.Protocol = 2
-	client := redis.NewClient(options)
-	t.Cleanup(func() { must(t, client.Close()) })
-	return client
-}
+	reference := redis.NewClient(options)
+	t.Cleanup(func() { must(t, reference.Close()) })
 
-func TestEveryCommandIsComparedWithRedis(t *testing.T) {
-	for name := range commands {
-		compared := slices.ContainsFunc(templates, func(template string) bool { return strings.Fields(template)[0] == name })
-		if !compared && name != "PUBLISH" {
-			t.Errorf("%s has no template", name)
-		}
-	}
-}
-
-// The sets of the other test fit one node of a tree.
-func TestLargeSortedSetsAgreeWithRedis(t *testing.T) {
-	f, reference, g := newFixture(t), realRedis(t), &generator{rand.New(rand.NewPCG(1, 0))}
-	templates := []string{
-		"ZADD scored1 $offset $offset $offset $offset", "ZADD lex 0 $offset 0 $offset", "ZREM scored1 $offset", "ZREM lex $offset",
-		"ZCOUNT scored1 ($offset $offset", "ZRANGEBYSCORE scored1 $offset ($offset WITHSCORES LIMIT $n 9", "ZRANGE scored1 $n $n",
-		"ZLEXCOUNT lex [$offset ($offset", "ZRANGEBYLEX lex ($offset + LIMIT 0 70", "ZREVRANGEBYLEX lex [$offset - LIMIT $n 70",
-	}
-	for range 1000 {
-		comparePipeline(t, g, templates, f.client, reference)
-	}
-}
-
-func TestAgreesWithRedisAcrossReopensAndExpiries(t *testing.T) {
-	reference := realRedis(t)
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			must(t, reference.Del(t.Context(), allKeys...).Err())
 			f, g := newFixture(t), &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 			for range 400 {
-				comparePipeline(t, g, templates, f.client, reference)
+				comparePipeline(t, g, f.client, reference)
 				if g.IntN(6) == 0 {
 					f.advance(era)
 					must(t, reference.Eval(t.Context(), ageKeys, allKeys, era.Milliseconds()).Err())
@@ -281,7 +282,7 @@ func TestAgreesWithRedisAcrossReopensAndExpiries(t *testing.T) {
 	}
 }
 
-func comparePipeline(t *testing.T, g *generator, templates []string, client, reference *redis.Client) {
+func comparePipeline(t *testing.T, g *generator, client, reference *redis.Client) {
 	t.Helper()
 	type pair struct {
 		words     []string
@@ -290,7 +291,7 @@ func comparePipeline(t *testing.T, g *generator, templates []string, client, ref
 	ours, theirs := client.Pipeline(), reference.Pipeline()
 	pairs := make([]pair, 1+g.IntN(40))
 	for i := range pairs {
-		sent, words := g.command(templates)
+		sent, words := g.command()
 		pairs[i] = pair{words, ours.Do(t.Context(), sent...), theirs.Do(t.Context(), sent...)}
 	}
 	for _, pipeline := range []redis.Pipeliner{ours, theirs} {

@@ -1,11 +1,15 @@
 package embedded
 
 import (
+	"bufio"
 	"bytes"
+	"errors"
 	"strconv"
 
 	"github.com/alicebob/miniredis/v2/server"
 )
+
+const zeroReply = ":0\r\n"
 
 var crlf = []byte("\r\n")
 
@@ -46,5 +50,32 @@ func (p *commandParser) next() ([]string, error) {
 	}
 }
 
+// parseStrings returns the strings in a reply, or the error that it is.
+func parseStrings(data []byte) ([]string, error) {
+	parsed, err := server.ParseReply(bufio.NewReaderSize(bytes.NewReader(data), 64))
+	if err != nil {
+		return nil, err
+	}
+	switch parsed := parsed.(type) {
+	case string:
+		return []string{parsed}, nil
+	case []any:
+		items := make([]string, len(parsed))
+		for i, item := range parsed {
+			var isString bool
+			if items[i], isString = item.(string); !isString {
+				return nil, errors.New("ERR the embedded store expected a list of strings")
+			}
+		}
+		return items, nil
+	default:
+		return nil, nil
+	}
+}
+
+func errorReply(text string) []byte {
+	return record(func(peer *server.Peer) { peer.WriteError(text) })
+}
+
 // unavailable is the error with which Redis, too, says that it cannot save.
-func unavailable(cause error) []byte { return failure("MISCONF " + cause.Error()).appendTo(nil) }
+func unavailable(cause error) []byte { return errorReply("MISCONF " + cause.Error()) }

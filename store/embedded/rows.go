@@ -20,14 +20,13 @@ const (
 	headerMark  = "\x00\x00"
 	memberMark  = "\x00\x01"
 	escapedNUL  = "\x00\xff"
-	numberBytes = 8
-	headerBytes = 1 + numberBytes
+	headerBytes = 9
 
 	// An escaped key and a member must fit bolt.MaxKeySize together.
 	maxKeyBytes    = 8000
 	maxMemberBytes = 16000
 
-	// firstPosition is where a string or a new list begins.
+	// firstPosition leaves a new list room to grow at both ends.
 	firstPosition = int64(1) << 62
 )
 
@@ -39,23 +38,6 @@ func memberPrefix(key string) []byte {
 	return []byte(strings.ReplaceAll(key, "\x00", escapedNUL) + memberMark)
 }
 
-func encodeNumber(n uint64) string {
-	return string(binary.BigEndian.AppendUint64(make([]byte, 0, numberBytes), n))
-}
-func decodeNumber(encoded string) uint64 { return binary.BigEndian.Uint64([]byte(encoded)) }
-
-func encodePosition(position int64) string { return encodeNumber(uint64(position)) }
-func decodePosition(member string) int64   { return int64(decodeNumber(member)) }
-
-// positions returns the members of a span of items, counted from the one at first.
-func positions(first int64, s span) []string {
-	members := make([]string, s.size())
-	for i := range members {
-		members[i] = encodePosition(first + int64(s.start+i))
-	}
-	return members
-}
-
 // readImage reads the key whose header the cursor is on, and returns the row after it.
 func readImage(cursor *bolt.Cursor, name, header []byte) (im image, nextName, nextValue []byte, err error) {
 	escaped, isHeader := strings.CutSuffix(string(name), headerMark)
@@ -63,11 +45,17 @@ func readImage(cursor *bolt.Cursor, name, header []byte) (im image, nextName, ne
 		return image{}, nil, nil, fmt.Errorf("%w: a key has no header", errDamaged)
 	}
 	im = image{key: strings.ReplaceAll(escaped, escapedNUL, "\x00"), kind: kind(header[0]), whole: true}
-	im.deadline = int64(binary.BigEndian.Uint64(header[1:]))
+	if _, err := binary.Decode(header[1:], binary.BigEndian, &im.deadline); err != nil {
+		return image{}, nil, nil, err
+	}
 	prefix := memberPrefix(im.key)
 	name, value := cursor.Next()
 	for ; bytes.HasPrefix(name, prefix); name, value = cursor.Next() {
-		im.rows = append(im.rows, row{member: string(name[len(prefix):]), value: string(value)})
+		if im.kind == kindString || im.kind == kindList {
+			im.items = append(im.items, string(value))
+		} else {
+			im.rows = append(im.rows, row{member: string(name[len(prefix):]), value: string(value)})
+		}
 	}
 	return im, name, value, nil
 }
@@ -81,10 +69,21 @@ type rowWriter struct {
 func (w *rowWriter) save(im image) error {
 	prefix := memberPrefix(im.key)
 	rows := im.rows
+	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.member, b.member) })
+	if len(im.items) > 0 {
+		var err error
+		if rows, err = w.number(im); err != nil {
+			return err
+		}
+	}
 	if im.whole {
 		rows = w.difference(prefix, rows)
 	}
-	header := binary.BigEndian.AppendUint64([]byte{byte(im.kind)}, uint64(im.deadline))
+
+	header, err := binary.Append([]byte{byte(im.kind)}, binary.BigEndian, im.deadline)
+	if err != nil {
+		return err
+	}
 	if err := w.set(headerName(im.key), header, im.kind == kindNone); err != nil {
 		return err
 	}
@@ -94,6 +93,28 @@ func (w *rowWriter) save(im image) error {
 		}
 	}
 	return nil
+}
+
+// number gives items their positions. Those of a list stay where they are on disk when its head moves.
+func (w *rowWriter) number(im image) ([]row, error) {
+	first := firstPosition
+	if header := w.bucket.Get(headerName(im.key)); im.kind == kindList && len(header) > 0 && kind(header[0]) == kindList {
+		prefix := memberPrefix(im.key)
+		name, _ := w.bucket.Cursor().Seek(prefix)
+		if _, err := binary.Decode(bytes.TrimPrefix(name, prefix), binary.BigEndian, &first); err != nil {
+			return nil, fmt.Errorf("%w: a list has no first item: %w", errDamaged, err)
+		}
+		first -= int64(im.shift)
+	}
+	rows := make([]row, len(im.items))
+	for i, item := range im.items {
+		position, err := binary.Append(nil, binary.BigEndian, first+int64(i))
+		if err != nil {
+			return nil, err
+		}
+		rows[i] = row{member: string(position), value: item}
+	}
+	return rows, nil
 }
 
 // difference returns the edits that turn the saved rows under prefix into the wanted ones, which are in order.

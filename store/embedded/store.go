@@ -1,7 +1,7 @@
 // Package embedded is a Redis that runs inside the process and survives a crash.
 //
-// It has the commands that Souk uses. They run in memory, and the rows that they change are saved in a bbolt file.
-// A reply is held back until everything its command changed or saw is on disk.
+// Commands run in miniredis, and what they change is mirrored into a bbolt file. A reply is held back until
+// everything its command changed or saw is on disk. A command that the mirror cannot follow is refused.
 package embedded
 
 import (

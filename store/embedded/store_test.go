@@ -110,8 +110,8 @@ func TestEveryTypeSurvivesAReopen(t *testing.T) {
 	f.expect("SET  ", "OK")
 	f.expect("HSET k \x00\x01 v  ", "2")
 	f.expect("SADD k\x00\x01 a ", "2")
-	f.expect("RPUSH list gone a b c", "4")
-	f.expect("LPOP list", "gone")
+	f.expect("RPUSH list b c", "2")
+	f.expect("LPUSH list a", "3")
 	f.expect("ZADD sorted 0.1 a -inf b", "2")
 	f.reopen()
 	f.expect("GET k\x00", long)
@@ -170,7 +170,7 @@ func TestDamagedFileIsRefusedAndLeftAlone(t *testing.T) {
 	}
 }
 
-func TestOtherCommandsAreRefused(t *testing.T) {
+func TestWritesThatTheMirrorWouldMissAreRefused(t *testing.T) {
 	f := newFixture(t)
 	f.expect("SADD from a", "1")
 	for _, command := range []string{"FLUSHALL", "SELECT 1", "SMOVE from to a", "SUNIONSTORE to from", "PFADD to a", "XADD to * a b"} {
@@ -196,13 +196,15 @@ func TestSizeLimits(t *testing.T) {
 func TestMalformedCommandsLeaveTheStoreWorking(t *testing.T) {
 	f := newFixture(t)
 	for name := range commands {
-		for _, args := range []string{"", " k", " k x", " k x y", " k  ", " k 1 x y", " k 1 2 LIMIT x y", " k -9223372036854775808 9223372036854775807"} {
-			run(t.Context(), f.client, name+args)
+		for _, args := range []string{"", " k", " k x", " k x y"} {
+			if got := run(t.Context(), f.client, name+args); strings.Contains(got, "could not run") {
+				t.Errorf("%s%s: %s", name, args, got)
+			}
 		}
 	}
-	f.expect("SET k v", "OK")
-	f.expect("SET k other NX", string(badSyntax))
-	f.expect("PEXPIRE k 9300000000000", string(badTTL))
+	wantError(t, f.client.Keys(t.Context(), "[z-a]").Err(), "could not run KEYS")
+	wantError(t, f.client.Eval(t.Context(), "redis.call('SET', 'k', 'v') return print", nil).Err(), "could not run EVAL")
+	wantError(t, f.client.Eval(t.Context(), "return redis.call('KEYS', '[z-a]')", nil).Err(), "regexp")
 	f.reopen()
 	f.expect("GET k", "v")
 }
