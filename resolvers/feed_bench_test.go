@@ -66,7 +66,6 @@ func BenchmarkReaderOfManyPublishers(b *testing.B) {
 				{"publishers", `{ viewer { feed { publishers { totalCount nodes { publisher { id } latestPost { title } unreadCount } } } } }`, nil},
 				{"timeline", feedTimelineQuery, object{"first": 20}},
 				{"deep-timeline", feedTimelineQuery, object{"first": 20, "after": deep}},
-				{"friends", `{ viewer { friends { totalCount nodes { id } } } }`, nil},
 			} {
 				measure(b, read.name+"/warm", func(b *testing.B) { b.Helper(); ada.In(b).Do(read.query, read.variables).OK() })
 				measure(b, read.name+"/cold", func(b *testing.B) {

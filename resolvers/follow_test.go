@@ -134,10 +134,13 @@ func TestAUserFollowsAtMost5000(t *testing.T) {
 		Has("viewer.following.totalCount", `5000`).Has("viewer.friends.nodes.#", `2`).Has("user.followers.totalCount", `0`)
 }
 
+// secondHalf is in the keys of a script that applies an outbox message.
+const secondHalf = "}:operations"
+
 func TestAFollowConvergesAfterACrashBetweenItsHalves(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
-	crashing := followCrashing(t, g, ":followers").User("ada")
+	crashing := followCrashing(t, g, secondHalf).User("ada")
 	sides := func(following, followers string) {
 		t.Helper()
 		g.Service().Do(`{ ada: user(id: "ada") { following { totalCount } } bob: user(id: "bob") { followers { totalCount } } }`).OK().
@@ -170,7 +173,7 @@ func TestFollowFieldsOfAListCostTheRoundTripsOfOne(t *testing.T) {
 	}
 	for field, want := range map[string]int64{
 		"viewerFollows": 1, "followsViewer": 1, "followers { totalCount }": 1, "following { totalCount }": 1,
-		"friends { totalCount }": 2, `commonFollowing(with: "ada") { totalCount }`: 1,
+		"friends { totalCount }": 1, `commonFollowing(with: "ada") { totalCount }`: 1,
 	} {
 		cold := g.Another()
 		ada := cold.User("ada")
@@ -195,7 +198,7 @@ func TestErasingFollowsLeavesNoTrace(t *testing.T) {
 	g.User("p0").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
 	g.User("stranger").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
 
-	crashing := followCrashing(t, g, ":followers")
+	crashing := followCrashing(t, g, secondHalf)
 	if err := crashing.Store.Erasures.Erase(t.Context(), gone); err == nil {
 		t.Fatal("the first erasure was to be cut short")
 	}

@@ -35,7 +35,7 @@ func Restore(ctx context.Context, options Options, file io.ReadSeeker, progress 
 		return summary, err
 	}
 	if summary.Format != FormatVersion {
-		return summary, fmt.Errorf("the backup has format %d and this Souk reads format %d: upgrade Souk", summary.Format, FormatVersion)
+		return summary, fmt.Errorf("the backup has format %d and this Souk reads format %d: use a Souk that reads it", summary.Format, FormatVersion)
 	}
 	if _, err := file.Seek(0, io.SeekStart); err != nil {
 		return summary, err

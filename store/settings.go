@@ -10,7 +10,7 @@ import (
 )
 
 // FormatVersion numbers the layout of keys and values.
-const FormatVersion = 1
+const FormatVersion = 2
 
 //go:embed settings.lua
 var settingsLua string
@@ -36,7 +36,7 @@ func (s *Store) checkSettings(ctx context.Context) error {
 	}
 	switch format, currency, zone := stored.Int(0), stored.Values[1], stored.Values[2]; {
 	case format != FormatVersion:
-		return fmt.Errorf("the data has format %d and this Souk reads format %d: upgrade Souk", format, FormatVersion)
+		return fmt.Errorf("the data has format %d and this Souk reads format %d: use a Souk that reads it", format, FormatVersion)
 	case currency != s.Currency.Code:
 		return fmt.Errorf("the stored prices are in %[1]s, not %[2]s: set SOUK_CURRENCY=%[1]s", currency, s.Currency.Code)
 	case zone != s.TimeZone.String():

@@ -31,7 +31,7 @@ func TestAStartWithOtherSettingsNamesTheCure(t *testing.T) {
 	batch := first.DB.Batch()
 	batch.Int("hset", first.DB.Space("shop", "").Key("settings"), "format", store.FormatVersion+1)
 	storetest.Must(t, batch.Run(t.Context()))
-	refused(shop.Options, "upgrade Souk")
+	refused(shop.Options, "use a Souk that reads it")
 }
 
 func TestShopsWithOtherPrefixesShareNothing(t *testing.T) {

@@ -23,8 +23,10 @@ var cart = &fixture{needs: []*fixture{catalog}, seed: func(s *shop) { s.fillCart
 
 func cartRows() []row {
 	const payload = "cart { " + cartScreen + " }"
+	whole := query("User.cart", `{ viewer { `+payload+` } }`, cart)
 	return []row{
-		query("User.cart", `{ viewer { `+payload+` } }`, cart),
+		whole,
+		whole.after("its products changed", func(s *shop) { s.write("upsertProducts", products(0, s.size(usualLines), s.turn)) }),
 		query("User.cart, totals only", `{ viewer { cart { totalQuantity subtotal { amount } } } }`, cart),
 		query("Cart.suppliers", `{ viewer { cart { suppliers { supplierId subtotal { amount } lines { quantity product { `+productCard+` } } } } } }`, cart),
 		mutation("addCartLines", payload, addLine, cart),

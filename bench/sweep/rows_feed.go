@@ -40,15 +40,10 @@ var posts = &fixture{needs: []*fixture{following, catalog}, seed: func(s *shop) 
 
 func followRows() []row {
 	const target = "user { id viewerFollows followers(first: 0) { totalCount } }"
-	friends := query("User.friends", `{ viewer { friends `+page(userCard)+` } }`, following)
 	return []row{
 		query("User.following", `{ viewer { following `+page(userCard)+` } }`, following),
 		query("User.followers", `{ user(id: "star") { followers `+page(userCard)+` } }`, followers),
-		friends,
-		friends.after("a follow", func(s *shop) {
-			s.write("follow", follows(shopper, neighbor))
-			s.write("unfollow", follows(shopper, neighbor))
-		}),
+		query("User.friends", `{ viewer { friends `+page(userCard)+` } }`, following),
 		query("User.commonFollowing", `{ viewer { commonFollowing(with: "neighbor") `+page(userCard)+` } }`, following),
 		query("User.followSuggestions", `{ viewer { followSuggestions(from: "neighbor") `+page(userCard)+` } }`, following),
 		query("User.viewerFollows", `{ viewer { followers `+page("id viewerFollows")+` } }`, following),

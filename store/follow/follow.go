@@ -17,6 +17,8 @@ const MaxFollowing = 5000
 const cacheBytes = 64 << 20
 
 var (
+	//go:embed keys.lua
+	keysLua string
 	//go:embed follow.lua
 	followLua string
 	//go:embed unfollow.lua
@@ -24,9 +26,9 @@ var (
 	//go:embed follower.lua
 	followerLua string
 
-	followScript   = kv.NewScript(kv.ListLua, kv.OutboxLua, followLua)
-	unfollowScript = kv.NewScript(kv.ListLua, kv.OutboxLua, unfollowLua)
-	followerScript = kv.NewScript(kv.ListLua, followerLua)
+	followScript   = kv.NewScript(kv.ListLua, kv.OutboxLua, keysLua, followLua)
+	unfollowScript = kv.NewScript(kv.ListLua, kv.OutboxLua, keysLua, unfollowLua)
+	followerScript = kv.NewScript(kv.ListLua, keysLua, followerLua)
 )
 
 // Store holds the follows.
@@ -79,7 +81,7 @@ func (s *Store) Unfollow(ctx context.Context, userID, targetID string) error {
 func (s *Store) change(script *kv.Script, userID, targetID string, more ...any) kv.Call {
 	owner := s.db.User(userID)
 	return kv.Call{
-		Script: script, Space: owner, Keys: []kv.Key{followingKey(owner), followingIndexKey(owner), marksKey(owner)},
+		Script: script, Space: owner, Keys: scriptKeys(owner),
 		Args:  append([]any{userID, kv.ListID(userID), targetID, kv.ListID(targetID)}, more...),
 		Sends: true, Change: kv.Changed(Topic, userID),
 	}
@@ -88,7 +90,5 @@ func (s *Store) change(script *kv.Script, userID, targetID string, more ...any) 
 // updateFollower applies a message of target, follower and rank.
 func (s *Store) updateFollower(fields []string) kv.Call {
 	target := s.db.User(fields[0])
-	return kv.Call{
-		Script: followerScript, Space: target, Keys: []kv.Key{followersKey(target), followersIndexKey(target)}, Args: kv.Args(fields[1:]),
-	}
+	return kv.Call{Script: followerScript, Space: target, Keys: scriptKeys(target), Args: kv.Args(fields[1:])}
 }

@@ -1,8 +1,12 @@
--- Brings a user's followers in line with what one follower did.
--- KEYS: followers, index. ARGV: the follower's list ID; the follow's rank, or nothing if it has ended.
-if ARGV[2] == '' then
-  list.remove(KEYS[1], KEYS[2], ARGV[1])
+-- Brings a user's followers and friends in line with what one follower did.
+-- ARGV: the follower's list ID; the follow's rank, or nothing if it has ended.
+local follower, rank = ARGV[1], ARGV[2]
+local followedBack = redis.call('HGET', followingIndex, follower)
+if rank == '' then
+  list.remove(followers, followersIndex, follower)
+  if followedBack then redis.call('ZREM', friends, followedBack) end
 else
-  list.put(KEYS[1], KEYS[2], ARGV[2] .. ARGV[1] .. '\0')
+  list.put(followers, followersIndex, rank .. follower .. '\0')
+  if followedBack then redis.call('ZADD', friends, '0', followedBack) end
 end
 return { 'ok' }

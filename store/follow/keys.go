@@ -22,8 +22,16 @@ func followersKey(owner kv.Space) kv.Key { return owner.Key("followers") }
 // followersIndexKey is the index of followersKey.
 func followersIndexKey(owner kv.Space) kv.Key { return owner.Key("followers-index") }
 
+// friendsKey is a list of those entries of followingKey whose users are in followersKey too.
+func friendsKey(owner kv.Space) kv.Key { return owner.Key("friends") }
+
 // marksKey is a hash of each followed user's list ID to the rank through which the owner has read them.
 // The field everyone holds a mark that applies to all.
 func marksKey(owner kv.Space) kv.Key { return owner.Key("read-marks") }
 
 const everyone = ""
+
+// scriptKeys are the keys that keys.lua names.
+func scriptKeys(owner kv.Space) []kv.Key {
+	return []kv.Key{followingKey(owner), followingIndexKey(owner), followersKey(owner), followersIndexKey(owner), friendsKey(owner), marksKey(owner)}
+}

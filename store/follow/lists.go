@@ -107,26 +107,7 @@ func (s *Store) pages(ctx context.Context, name string, key func(kv.Space) kv.Ke
 
 // Friends returns a page of those whom each user follows and who follow back.
 func (s *Store) Friends(ctx context.Context, userIDs []string, first int, after *string) ([]*user.Page, error) {
-	window, err := kv.NewWindow("friends", first, after)
-	if err != nil {
-		return nil, err
-	}
-	lists, err := s.followed(ctx, userIDs)
-	if err != nil {
-		return nil, err
-	}
-	batch, followers := s.db.Batch(), make([]lookup, len(userIDs))
-	for i, id := range userIDs {
-		followers[i] = lookUp(batch, followersIndexKey(s.db.User(id)), lists[i].ids)
-	}
-	if err := batch.Run(ctx); err != nil {
-		return nil, err
-	}
-	pages := make([]*user.Page, len(userIDs))
-	for i, list := range lists {
-		pages[i] = list.page(window, func(j int) bool { return followers[i].at(j) != "" })
-	}
-	return pages, nil
+	return s.pages(ctx, "friends", friendsKey, userIDs, first, after)
 }
 
 // Common returns a page of those whom both each user and the other follow, in the user's order.
