@@ -63,7 +63,7 @@ func (s *sightings) repeats(text string) bool {
 	return s.hashes[hash%uint64(len(s.hashes))].Swap(hash) == hash
 }
 
-// document returns a valid document, and adds the work of making it to the bill. It enters the cache with a plan.
+// document returns a valid document, and adds the work of making it to the bill. Caching it is left to plan.
 func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 	if doc, ok := e.documents.GetIfPresent(text); ok {
 		e.DocumentTally.Hit()
@@ -98,6 +98,9 @@ func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 		plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken,
 	}
 	for _, operation := range parsed.Operations {
+		if refusal := e.checkDefaults(operation); refusal != nil {
+			return nil, gqlerror.List{refusal}
+		}
 		doc.findConditions(operation.SelectionSet)
 	}
 	for _, fragment := range parsed.Fragments {
@@ -156,12 +159,13 @@ func (e *Engine) plan(doc *document, operation *ast.OperationDefinition, variabl
 		return nil, err
 	}
 	doc.mu.Lock()
+	cached := len(doc.plans) > 0 // or no other request could have planned it
 	if len(doc.plans) < maxPlans {
 		doc.plans[key] = plan
 		doc.weight += fields*bytesPerField + work*bytesPerValue
 	}
 	doc.mu.Unlock()
-	if e.sightings.repeats(doc.text) {
+	if cached || e.sightings.repeats(doc.text) {
 		e.documents.Set(doc.text, doc) // which weighs it again
 	}
 	return plan, nil

@@ -111,7 +111,7 @@ func (m *merger) checkSame(fields []*ast.Field) *gqlerror.Error {
 			return conflict(field, first.Name+" and "+field.Name+" are different fields")
 		}
 		if len(field.Arguments) != len(first.Arguments) || slices.ContainsFunc(field.Arguments, func(a *ast.Argument) bool {
-			m.steps += render.ValueSize(a.Value, func(string) int { return 0 })
+			m.steps += render.ValueSize(a.Value, nil)
 			b := first.Arguments.ForName(a.Name)
 			return b == nil || !sameValue(a.Value, b.Value)
 		}) {

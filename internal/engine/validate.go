@@ -50,6 +50,7 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument) (errs gqlerror.List) {
 			panic(enough{})
 		}
 	}
+	events.OnValue(quoteLongID) // before the rules see it
 	for _, rule := range validationRules {
 		rule(&events, report)
 	}
@@ -62,4 +63,12 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument) (errs gqlerror.List) {
 		value.VariableDefinition = nil
 	}
 	return errs
+}
+
+// quoteLongID lets an ID be an integer of any length, as in a variable. gqlparser refuses one of over 64 bits.
+func quoteLongID(_ *validator.Walker, value *ast.Value) {
+	const safeDigits = 18
+	if value.Kind == ast.IntValue && len(value.Raw) > safeDigits && value.Definition != nil && value.Definition.Name == "ID" {
+		value.Kind = ast.StringValue
+	}
 }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -51,6 +52,40 @@ func TestAVariableIsCheckedEvenIfItsFieldIsSkipped(t *testing.T) {
 		caller.Do(document, apptest.Object{"skip": skip, "filters": []any{}}).OK()
 	}
 	caller.Do(document, apptest.Object{"skip": "false", "filters": []any{}}).Fails(coded.BadUserInput, "skip must be true or false")
+}
+
+func TestAVariableIsCheckedInsideARepresentation(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	g.Stock("7")
+	for _, fields := range []string{`sku: $v`, `sku: "7", other: $v`, `sku: "7", other: [{deeper: $v}]`} {
+		document := `query($v: Int!) { _entities(representations: {__typename: "Product", ` + fields + `}) { __typename } }`
+		g.Anonymous().Do(document, apptest.Object{"v": 7}).OK().Has("_entities.0.__typename", `"Product"`)
+		g.Anonymous().Do(document, apptest.Object{"v": "7"}).Fails(coded.BadUserInput, "variables: v must be a whole number")
+	}
+}
+
+func TestABadDefaultIsRefusedEvenIfItIsNotUsed(t *testing.T) {
+	t.Parallel()
+	caller := apptest.Start(t).Service()
+	for document, given := range map[string]any{
+		`query($v: Int = 99999999999) { searchProducts(first: $v) { totalCount } }`: 1,
+		`query($v: Int = {}) { searchProducts(first: $v) { totalCount } }`:          1,
+		`query($v: Date = "today") { hotList(name: "a", endingOn: $v) { name } }`:   "2027-01-01",
+	} {
+		caller.Do(document).Fails(coded.BadUserInput, "variables: v must be")
+		caller.Do(document, apptest.Object{"v": given}).Fails(coded.BadUserInput, "variables: v must be")
+	}
+}
+
+func TestAnIDMayBeAnIntegerOfAnyLength(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	for _, id := range []string{"999999999999999999", "9223372036854775808", "-123456789012345678901234567890"} {
+		g.Stock(id)
+		document := `query($given: ID!, $default: ID = ` + id + `) { products(skus: [` + id + `, $given, $default]) { sku } }`
+		g.Anonymous().Do(document, apptest.Object{"given": json.Number(id)}).OK().Has("products.#.sku", fmt.Sprintf("[%q, %[1]q, %[1]q]", id))
+	}
 }
 
 func TestAnEnumInAVariableMustBeSpeltExactly(t *testing.T) {

@@ -24,7 +24,7 @@ func Measure(doc *ast.QueryDocument) (size int, _ *gqlerror.Error) {
 		}
 		for _, variable := range operation.VariableDefinitions {
 			if size++; variable.DefaultValue != nil {
-				own := render.ValueSize(variable.DefaultValue, func(string) int { return 0 })
+				own := render.ValueSize(variable.DefaultValue, nil)
 				size, m.defaults[variable.Variable] = size+own, max(m.defaults[variable.Variable], own)
 			}
 		}
@@ -152,7 +152,7 @@ func (m *measurer) directives(directives ast.DirectiveList) (size int) {
 
 func (m *measurer) arguments(arguments ast.ArgumentList) (size int) {
 	for _, argument := range arguments {
-		size += render.ValueSize(argument.Value, func(variable string) int { return m.defaults[variable] })
+		size += render.ValueSize(argument.Value, func(variable *ast.Value) int { return m.defaults[variable.Raw] })
 	}
 	return size
 }

@@ -34,8 +34,8 @@ func (p *Plan) Bind(variables map[string]any) (Bound, error) {
 	return Bound{plan: p, args: args}, nil
 }
 
-// Reads reports whether Bind reads a variable, and so checks it.
-func (p *Plan) Reads(variable string) bool { return p.uses[variable] > 0 }
+// Checks reports whether Bind is sure to refuse a variable that is not of its type.
+func (p *Plan) Checks(variable string) bool { return p.uses[variable] > 0 && !p.untyped }
 
 // Estimate returns what a run would cost if every page were full.
 func (b Bound) Estimate() int {

@@ -121,11 +121,11 @@ func (s *selection) estimate(args [][]any, page float64) float64 {
 // bytesPerValue is the length of text that counts as one more value.
 const bytesPerValue = 64
 
-// ValueSize counts the values in a literal. variable gives the size of what a variable stands for.
-func ValueSize(value *ast.Value, variable func(name string) int) int {
+// ValueSize counts the values in a literal. variable, unless it is nil, gives the size of what a variable stands for.
+func ValueSize(value *ast.Value, variable func(*ast.Value) int) int {
 	size := 1 + len(value.Raw)/bytesPerValue
-	if value.Kind == ast.Variable {
-		size += variable(value.Raw)
+	if value.Kind == ast.Variable && variable != nil {
+		size += variable(value)
 	}
 	for _, child := range value.Children {
 		size += ValueSize(child.Value, variable)

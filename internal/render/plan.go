@@ -26,6 +26,8 @@ type Plan struct {
 	size, work int
 	// uses counts how often each variable stands in an argument.
 	uses map[string]int
+	// untyped is set if one stands inside a scalar such as _Any, whose reader does not know the variable's type.
+	untyped bool
 	// estimate is the cost, unless a variable decides the size of a list.
 	estimate      float64
 	variableSizes bool
@@ -179,8 +181,9 @@ func (c *compiler) field(object *ast.Definition, collected collected) (*field, e
 }
 
 // use notes a use of a variable, whose value is no part of the plan.
-func (c *compiler) use(variable string) int {
-	c.plan.uses[variable]++
+func (c *compiler) use(variable *ast.Value) int {
+	c.plan.uses[variable.Raw]++
+	c.plan.untyped = c.plan.untyped || variable.ExpectedType == nil
 	return 0
 }
 
