@@ -2,49 +2,44 @@ package embedded
 
 import "strings"
 
-// A spec says how the engine runs a command.
-type spec struct {
-	script bool // runs Lua, whose own commands are intercepted one by one
-	run    func(*engine, call)
-}
+// A handler runs a command and writes its reply.
+type handler func(*engine, call)
 
-// commands is all that the store accepts. Anything else could change data behind the mirror's back.
-var commands = byName(map[string]spec{
-	"EVAL EVALSHA EVAL_RO EVALSHA_RO": {script: true},
-	"PING ECHO TIME SCRIPT WAIT":      {run: (*engine).forward},
-	"INFO":                            {run: (*engine).info},
-	"PUBLISH":                         {run: (*engine).publish},
+// commands is all that the store accepts besides scripts and subscriptions. Anything else could change data behind
+// the mirror's back.
+var commands = byName(map[string]handler{
+	"PING ECHO TIME WAIT": (*engine).forward,
+	"INFO":                (*engine).info,
+	"PUBLISH":             (*engine).publish,
 
-	"SCAN KEYS DBSIZE":                                           {run: (*engine).readKeyspace},
-	"TTL PTTL EXPIRETIME PEXPIRETIME":                            {run: (*engine).readDeadline},
-	"EXISTS MGET SINTER SUNION SDIFF SINTERCARD ZINTER ZUNION":   {run: reads(everyArg)},
-	"TYPE GET GETRANGE STRLEN GETBIT BITCOUNT BITPOS":            {run: reads(firstArg)},
-	"HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSTRLEN HSCAN":  {run: reads(firstArg)},
-	"SCARD SISMEMBER SMISMEMBER SMEMBERS SRANDMEMBER SSCAN":      {run: reads(firstArg)},
-	"LLEN LRANGE LINDEX LPOS GEOSEARCH GEOPOS GEODIST":           {run: reads(firstArg)},
-	"ZCARD ZCOUNT ZLEXCOUNT ZSCORE ZMSCORE ZRANK ZREVRANK ZSCAN": {run: reads(firstArg)},
-	"ZRANGE ZRANGEBYSCORE ZRANGEBYLEX":                           {run: reads(firstArg)},
-	"ZREVRANGE ZREVRANGEBYSCORE ZREVRANGEBYLEX":                  {run: reads(firstArg)},
+	"SCAN KEYS DBSIZE":                                  (*engine).readKeyspace,
+	"TTL PTTL PEXPIRETIME":                              (*engine).readDeadline,
+	"EXISTS MGET":                                       reads(everyArg),
+	"TYPE GET STRLEN GETBIT LLEN LRANGE LINDEX":         reads(firstArg),
+	"HGET HMGET HGETALL HKEYS HVALS HLEN HEXISTS HSCAN": reads(firstArg),
+	"SISMEMBER SMISMEMBER SMEMBERS SSCAN":               reads(firstArg),
+	"ZCARD ZSCORE ZMSCORE ZSCAN":                        reads(firstArg),
 
-	"DEL UNLINK RENAME RENAMENX":           {run: rewrites(everyArg)},
-	"MSET":                                 {run: rewrites(every(2, 0))},
-	"SET SETNX SETEX PSETEX GETSET GETDEL": {run: rewrites(firstArg)},
-	"INCR INCRBY INCRBYFLOAT DECR DECRBY":  {run: rewrites(firstArg)},
-	"APPEND SETBIT SETRANGE":               {run: rewrites(firstArg)},
-	"RPUSH RPOP LREM LSET LINSERT":         {run: rewrites(firstArg)},
-	"LPUSH LPOP":                           {run: (*engine).moveListHead},
-	"LTRIM":                                {run: (*engine).trimList},
+	"SCARD":            indexed(kindSet, 1, countMembers),
+	"SRANDMEMBER":      indexed(kindSet, 1, randomMember),
+	"ZCOUNT":           indexed(kindSortedSet, 3, byScore.count),
+	"ZLEXCOUNT":        indexed(kindSortedSet, 3, byLex.count),
+	"ZRANGE":           indexed(kindSortedSet, 3, byRank.ascending),
+	"ZRANGEBYSCORE":    indexed(kindSortedSet, 3, byScore.ascending),
+	"ZRANGEBYLEX":      indexed(kindSortedSet, 3, byLex.ascending),
+	"ZREVRANGEBYLEX":   indexed(kindSortedSet, 3, byLex.descending),
+	"ZREMRANGEBYRANK":  indexed(kindSortedSet, 3, byRank.remove),
+	"ZREMRANGEBYSCORE": indexed(kindSortedSet, 3, byScore.remove),
+	"ZREMRANGEBYLEX":   indexed(kindSortedSet, 3, byLex.remove),
 
-	"EXPIRE PEXPIRE EXPIREAT PEXPIREAT PERSIST": {run: changesMembers(noArgs)},
-	"HSET HMSET HSETNX HINCRBY HINCRBYFLOAT":    {run: changesMembers(every(2, 1))},
-	"HDEL SADD SREM ZREM":                       {run: changesMembers(every(1, 1))},
-	"ZADD ZINCRBY":                              {run: changesMembers(scoredMembers)},
-	"GEOADD":                                    {run: changesMembers(every(3, 3))},
-	"SPOP":                                      {run: pops(1)},
-	"ZPOPMIN ZPOPMAX":                           {run: pops(2)},
-	"ZREMRANGEBYLEX":                            {run: removesRange("ZRANGEBYLEX")},
-	"ZREMRANGEBYSCORE":                          {run: removesRange("ZRANGEBYSCORE")},
-	"ZREMRANGEBYRANK":                           {run: removesRange("ZRANGE")},
+	"DEL UNLINK RENAME":                 rewrites(everyArg),
+	"SET SETNX INCR INCRBY SETBIT LREM": rewrites(firstArg),
+	"RPUSH RPOP LPOP LTRIM":             (*engine).moveListEnds,
+
+	"PEXPIRE PEXPIREAT PERSIST": changesMembers(noArgs),
+	"HSET HSETNX":               changesMembers(every(2, 1)),
+	"HDEL SADD SREM ZREM":       changesMembers(every(1, 1)),
+	"ZADD":                      changesMembers(scoredMembers),
 })
 
 func byName[T any](groups map[string]T) map[string]T {

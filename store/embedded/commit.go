@@ -21,7 +21,8 @@ type change struct {
 	written bool                // false if the key only expired, which its deadline on disk already says
 	whole   bool                // any part may differ
 	members map[string]struct{} // otherwise, only these and the deadline
-	shift   int                 // how far a list has grown at its head
+	dropped int                 // and the items that a list has lost at its head
+	pushed  int                 // and at most this many at its tail
 }
 
 func newBatch() *batch {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -51,8 +50,8 @@ func TestASmallChangeToALargeKeyIsASmallWrite(t *testing.T) {
 		return stats.TxStats.GetPageAlloc() / int64(os.Getpagesize())
 	}
 	for _, command := range []string{
-		"LPUSH list a b", "LPOP list", "LTRIM list 3 -4", "RPUSH list z", "SPOP set", "SETBIT bits 9 1", "PEXPIRE list 99",
-		"ZPOPMIN sorted", "ZREMRANGEBYRANK sorted 0 2", "ZREMRANGEBYLEX sorted [9998 +",
+		"RPOP list", "LPOP list", "LTRIM list 3 -4", "RPUSH list z", "SREM set 7", "SETBIT bits 9 1", "PEXPIRE list 99",
+		"ZREM sorted 7", "ZREMRANGEBYRANK sorted 0 2", "ZREMRANGEBYLEX sorted [9998 +",
 	} {
 		before := written()
 		run(t.Context(), f.client, command)
@@ -110,35 +109,4 @@ func TestADeadlineEndsTheWaitForAStalledDisk(t *testing.T) {
 		}
 	}
 	f.expect("GET other", "saved")
-}
-
-// benchmarkScript has the shape of a cart write: check an operation ID, change a line, renew the expiry.
-var benchmarkScript = redis.NewScript(`
-if redis.call('ZADD', KEYS[2], 'NX', 0, ARGV[1]) == 0 then return 0 end
-redis.call('HINCRBY', KEYS[1], ARGV[2], 1)
-redis.call('PEXPIRE', KEYS[1], 86400000)
-return 1`)
-
-func BenchmarkScriptWrites(b *testing.B) {
-	for _, size := range []int{1, 32, 1000} {
-		b.Run(fmt.Sprint("pipeline=", size), func(b *testing.B) {
-			store, err := Open(b.TempDir(), Options{})
-			must(b, err)
-			client := store.Client()
-			defer func() { must(b, errors.Join(client.Close(), store.Close())) }()
-			must(b, benchmarkScript.Load(b.Context(), client).Err())
-			writes := 0
-			for b.Loop() {
-				pipeline := client.Pipeline()
-				for range size {
-					writes++
-					user := "{" + strconv.Itoa(writes*7919%10000) + "}"
-					benchmarkScript.EvalSha(b.Context(), pipeline, []string{user + "cart", user + "operations"}, writes, writes%7)
-				}
-				_, err := pipeline.Exec(b.Context())
-				must(b, err)
-			}
-			b.ReportMetric(float64(writes)/b.Elapsed().Seconds(), "writes/s")
-		})
-	}
 }

@@ -34,8 +34,8 @@ const step = `
 local n = redis.call('INCR', KEYS[1])
 redis.call('HSET', KEYS[2], n, n)
 redis.call('SADD', KEYS[3], n)
-redis.call('LPUSH', KEYS[4], n)
-redis.call('LTRIM', KEYS[4], 0, 4)
+redis.call('RPUSH', KEYS[4], n)
+redis.call('LTRIM', KEYS[4], -5, -1)
 redis.call('ZADD', KEYS[5], n, n)
 redis.call('ZREMRANGEBYRANK', KEYS[5], 0, -6)
 redis.call('INCR', 'total')
@@ -130,13 +130,13 @@ func checkWriter(f *fixture, writer int, acknowledged int64) int64 {
 		f.t.Fatalf("writer %d had %d steps acknowledged and %d saved", writer, acknowledged, saved)
 	}
 	var latest []int64
-	for n := saved; n > max(0, saved-5); n-- {
+	for n := max(1, saved-4); n <= saved; n++ {
 		latest = append(latest, n)
 	}
 	f.expect("HLEN "+keys[1], fmt.Sprint(saved))
 	f.expect("SCARD "+keys[2], fmt.Sprint(saved))
 	f.expect("LRANGE "+keys[3]+" 0 -1", fmt.Sprint(latest))
-	f.expect("ZREVRANGE "+keys[4]+" 0 -1", fmt.Sprint(latest))
+	f.expect("ZRANGE "+keys[4]+" 0 -1", fmt.Sprint(latest))
 	return saved
 }
 

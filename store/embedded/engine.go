@@ -20,16 +20,16 @@ type engine struct {
 	mu        sync.Mutex // guards the rest, and every use of redis
 	redis     *miniredis.Miniredis
 	deadlines deadlines
+	indexes   map[string]index // by key
+	scripts   *scripts
 	channels  channels
 	open      *batch // collects changes
 	saving    *batch // is being written, or nil
 	halted    error  // why nothing is served any more
 
 	// These describe the command that is running.
-	now      int64  // Unix milliseconds; time stands still during a script, as in Redis
-	needs    *batch // the commit that its reply must wait for, or nil
-	inScript bool
-	bypass   bool // the next dispatch comes from the engine itself
+	now   int64  // Unix milliseconds; time stands still during a script, as in Redis
+	needs *batch // the commit that its reply must wait for, or nil
 }
 
 func newEngine(clock func() time.Time) (*engine, error) {
@@ -37,6 +37,7 @@ func newEngine(clock func() time.Time) (*engine, error) {
 		clock:     clock,
 		redis:     miniredis.NewMiniRedis(),
 		deadlines: deadlines{byKey: map[string]*deadline{}},
+		indexes:   map[string]index{},
 		channels:  channels{},
 		open:      newBatch(),
 	}
@@ -49,7 +50,7 @@ func newEngine(clock func() time.Time) (*engine, error) {
 		e.redis.Close()
 		return nil, fmt.Errorf("start the embedded store: %w", err)
 	}
-	e.redis.Server().SetPreHook(e.intercept)
+	e.scripts = newScripts(e.run)
 	return e, nil
 }
 
@@ -67,47 +68,24 @@ func (e *engine) execute(client *conn, command []string) {
 	}
 	e.tick()
 	e.needs = nil
-	data := e.dispatch(command)
+	data := record(func(peer *server.Peer) {
+		if c := (call{peer: peer, name: command[0], args: command[1:]}); c.name == "EVAL" || c.name == "EVALSHA" {
+			e.scripts.eval(c)
+		} else {
+			e.run(c)
+		}
+	})
 	client.send(reply{data: data, needs: e.needs})
 }
 
-func (e *engine) dispatch(command []string) (data []byte) {
-	defer func() {
-		e.inScript = false
-		// miniredis panics on some bad input, such as a malformed pattern, and leaves itself locked.
-		if cause := recover(); cause != nil {
-			e.redis.TryLock()
-			e.redis.Unlock()
-			data = errorReply(fmt.Sprintf("ERR the embedded store could not run %s: %v", command[0], cause))
-		}
-	}()
-	return record(func(peer *server.Peer) { e.redis.Server().Dispatch(peer, command) })
-}
-
-// intercept sees every command before miniredis does, those of scripts included, and reports whether it answered.
-func (e *engine) intercept(peer *server.Peer, name string, args ...string) bool {
-	if e.bypass {
-		e.bypass = false
-		return false
+// run answers a command of a client or of a script.
+func (e *engine) run(c call) {
+	handle, known := commands[c.name]
+	if !known {
+		c.peer.WriteError("ERR the embedded store does not support " + c.name)
+	} else if mend := quirks[c.name]; mend == nil || !mend(&c) {
+		handle(e, c)
 	}
-	spec, known := commands[name]
-	switch {
-	case !known:
-		peer.WriteError("ERR the embedded store does not support " + name)
-		return true
-	case spec.script:
-		e.inScript = true
-		return false
-	case e.inScript:
-		// A script holds the lock of miniredis, whose Go API takes it too. e.mu keeps everyone else out.
-		e.redis.Unlock()
-		defer e.redis.Lock()
-	}
-	c := call{peer: peer, name: name, args: args}
-	if mend := quirks[name]; mend == nil || !mend(e, &c) {
-		spec.run(e, c)
-	}
-	return true
 }
 
 // A call is one command on its way through the engine.
@@ -119,7 +97,14 @@ type call struct {
 
 // forward lets miniredis answer the call.
 func (e *engine) forward(c call) {
-	e.bypass = true
+	defer func() {
+		// miniredis panics on some bad input, such as a malformed pattern, before it replies, and stays locked.
+		if cause := recover(); cause != nil {
+			e.redis.TryLock()
+			e.redis.Unlock()
+			c.peer.WriteError(fmt.Sprintf("ERR the embedded store could not run %s: %v", c.name, cause))
+		}
+	}()
 	e.redis.Server().Dispatch(c.peer, slices.Concat([]string{c.name}, c.args))
 }
 

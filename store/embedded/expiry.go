@@ -17,7 +17,7 @@ func (e *engine) tick() {
 		key := e.deadlines.queue[0].key
 		e.deadlines.set(key, never)
 		e.redis.Del(key)
-		e.open.change(key).whole = true
+		e.replace(key)
 	}
 }
 

@@ -51,11 +51,16 @@ func TestAFullDiskFailsWritesAndHeals(t *testing.T) {
 	f.expect("PEXPIRE cart 5000", "1")
 	f.expect("RPUSH list a b", "2")
 	f.expect("SET brief v PX 10", "OK")
+	f.expect("ZADD sorted 1 a 2 b", "2")
+	f.expect("ZCOUNT sorted 1 2", "2")
 	news := subscribe(t, f.client)
 
 	makeRoom := fillDisk(t)
 	f.advance(time.Second)
-	for _, command := range []string{"HSET cart pear 2", "PERSIST cart", "DEL cart", "LPOP list", "SET big " + strings.Repeat("x", 1<<20)} {
+	for _, command := range []string{
+		"HSET cart pear 2", "PERSIST cart", "DEL cart", "LPOP list", "ZADD sorted 3 a 0 c", "ZREMRANGEBYSCORE sorted 2 2",
+		"SET big " + strings.Repeat("x", 1<<20),
+	} {
 		if got := run(t.Context(), f.client, command); !strings.HasPrefix(got, "MISCONF the embedded store could not save") {
 			t.Fatalf("%.20s answered %q", command, got)
 		}
@@ -65,17 +70,18 @@ func TestAFullDiskFailsWritesAndHeals(t *testing.T) {
 		f.expect("EXISTS brief big n", "0")
 		f.expect("HGETALL cart", "[apple 1]")
 		f.expect("PTTL cart", "4000")
-		f.expect("KEYS *", "[cart list]")
+		f.expect("KEYS *", "[cart list sorted]")
+		f.expect("ZRANGE sorted 0 -1 WITHSCORES", "[a 1 b 2]")
 	}
 	checkSaved()
 
 	makeRoom()
-	f.expect("LPUSH list z", "3")
+	f.expect("RPUSH list z", "3")
 	f.expect("PUBLISH news healed", "1")
 	receive(t, news, "Message<news: healed>")
 	f.reopen()
 	checkSaved()
-	f.expect("LRANGE list 0 -1", "[z a b]")
+	f.expect("LRANGE list 0 -1", "[a b z]")
 }
 
 func TestOnlyAcknowledgedWritesOutlastADiskThatKeepsFilling(t *testing.T) {

@@ -25,6 +25,8 @@ var kindsByType = map[string]kind{
 	"string": kindString, "list": kindList, "hash": kindHash, "set": kindSet, "zset": kindSortedSet,
 }
 
+func (e *engine) kindOf(key string) kind { return kindsByType[e.redis.Type(key)] }
+
 // chunkBytes is the size of a string's rows. Setting a bit in a long string rewrites one of them.
 const chunkBytes = 1024
 
@@ -36,7 +38,8 @@ type image struct {
 	whole    bool     // rows or items hold everything, and any other row on disk is stale
 	rows     []row    // of a hash, set or sorted set
 	items    []string // of a list, or the chunks of a string
-	shift    int      // how far the list has grown at its head since it was last saved
+	dropped  int      // how many items the list has lost at its head since it was last saved
+	kept     int      // how many items precede those above, and are on disk already
 }
 
 type row struct {
@@ -48,18 +51,24 @@ type row struct {
 func (e *engine) capture(key string, change *change) (image, error) {
 	im := image{
 		key:      key,
-		kind:     kindsByType[e.redis.Type(key)],
+		kind:     e.kindOf(key),
 		deadline: e.deadlines.get(key),
 		whole:    change.whole,
-		shift:    change.shift,
+		dropped:  change.dropped,
 	}
 	var err error
 	switch im.kind {
 	case kindNone:
-	case kindString, kindList:
+	case kindString:
 		if im.whole {
-			im.items, err = e.captureItems(key, im.kind)
+			im.items, err = e.captureString(key)
 		}
+	case kindList:
+		im.items, err = e.redis.List(key) // the slice itself, not a copy
+		if !im.whole {
+			im.kept = max(0, len(im.items)-change.pushed)
+		}
+		im.items = slices.Clone(im.items[im.kept:])
 	case kindHash:
 		im.rows, err = e.captureHash(key, change)
 	case kindSet:
@@ -70,11 +79,7 @@ func (e *engine) capture(key string, change *change) (image, error) {
 	return im, err
 }
 
-func (e *engine) captureItems(key string, kind kind) ([]string, error) {
-	if kind == kindList {
-		items, err := e.redis.List(key)
-		return slices.Clone(items), err
-	}
+func (e *engine) captureString(key string) ([]string, error) {
 	value, err := e.redis.Get(key)
 	var chunks []string
 	for start := 0; start < len(value); start += chunkBytes {
@@ -120,7 +125,7 @@ func (e *engine) captureSet(key string, change *change) ([]row, error) {
 }
 
 func (e *engine) captureSortedSet(key string, change *change) ([]row, error) {
-	scores, err := e.redis.SortedSet(key)
+	scores, err := e.redis.SortedSet(key) // the map itself, not a copy
 	members := maps.Keys(change.members)
 	if change.whole {
 		members = maps.Keys(scores)
@@ -137,6 +142,7 @@ func (e *engine) captureSortedSet(key string, change *change) ([]row, error) {
 // restore replaces a key in memory with its whole image.
 func (e *engine) restore(im image) error {
 	e.redis.Del(im.key)
+	delete(e.indexes, im.key)
 	e.deadlines.set(im.key, im.deadline)
 	switch im.kind {
 	case kindNone:

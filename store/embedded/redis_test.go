@@ -27,25 +27,15 @@ SET $string $text KEEPTTL
 SET $string $n PXAT 1
 SET $string $n
 SETNX $string $text
-PSETEX $string $ttl $text
-MSET $string $text $string $n
-GETDEL $string
-GETSET $string $n
-APPEND $string $text
 INCR $string
 INCRBY $string $index
-DECRBY $string $index
 SETBIT $string $offset 1
 SETBIT $string $n 0
-SETRANGE $string $offset x$member
 GETBIT $string $offset
-GETRANGE $string $n $offset
-BITCOUNT $string
 STRLEN $string
 MGET $any $string
 HSET $hash $member $text $member $n
 HSETNX $hash $member $text
-HINCRBY $hash $member $index
 HDEL $hash $member $member $member
 HMGET $hash $member $member
 HLEN $hash
@@ -54,55 +44,52 @@ SADD $set $member $member $member
 SREM $set $member $member
 SMISMEMBER $set $member $member
 SCARD $set
+SADD single a
+SREM single a
+SRANDMEMBER single
 SSCAN $set 0 COUNT 1000
-SPOP $set 100
-LPUSH $list $member $text
-LPUSH $list $member
 RPUSH $list $member $member
+RPUSH $list $member $text $n $member $index
+RPUSH $list $member $member $n $n $index $index
 LPOP $list
 RPOP $list
 LPOP $list 2
 LTRIM $list $index $index
 LTRIM $list 1 -1
+LTRIM $list $n -2
 LREM $list $index $member
-LSET $list $index $member
-LINSERT $list BEFORE $member $member
 LINDEX $list $index
 LRANGE $list $index $index
 ZADD $scored $score $member $score $member
 ZADD $scored GT CH $score $member
+ZADD $scored LT CH $score $member
+ZADD $scored $score a $score b $score 7 $score $member
 ZADD $scored NX $score $member
 ZADD $scored XX $score $member
-ZINCRBY $scored $index $member
 ZREM $scored $member $member
-ZPOPMIN $scored $n
-ZPOPMAX $scored
 ZREMRANGEBYRANK $scored $index $index
 ZREMRANGEBYSCORE $scored $limit $limit
 ZMSCORE $scored $member $member
-ZRANK $scored $member
-ZREVRANK $scored $member
 ZCOUNT $scored $limit $limit
 ZRANGEBYSCORE $scored $limit $limit WITHSCORES LIMIT $n $index
-ZREVRANGEBYSCORE $scored $limit $limit LIMIT $n $n
-ZRANGE $scored $limit $limit BYSCORE REV
-ZREVRANGE $scored $index $index WITHSCORES
+ZRANGEBYSCORE $scored $limit $limit
+ZRANGEBYSCORE $scored -inf $limit LIMIT $index $n
+ZRANGE $scored $index $index
+ZRANGE $scored 0 -1 WITHSCORES
+ZCARD $scored
 ZSCAN $scored 0 COUNT 1000
 ZADD lex 0 $member 0 $member 0 $member
 ZADD lex 0 $member 0 $member 0 $member
 ZRANGEBYLEX lex $bound $bound
 ZRANGEBYLEX lex $bound + LIMIT $n $index
 ZREVRANGEBYLEX lex $bound $bound LIMIT 0 $n
-ZRANGE lex $bound $bound BYLEX
-ZRANGE lex $bound $bound BYLEX REV LIMIT 0 $n
+ZREVRANGEBYLEX lex + $bound LIMIT $index $index
+ZREM lex $member
 ZLEXCOUNT lex $bound $bound
 ZREMRANGEBYLEX lex $bound $bound
-GEOADD places $degrees $degrees $member
-GEOSEARCH places FROMLONLAT $degrees $degrees BYRADIUS 300 km ASC COUNT 3
 DEL $any
 UNLINK $any $any
 RENAME $movable $movable
-RENAMENX $movable $movable
 EXISTS $any $any
 TYPE $any
 PEXPIRE $any $ttl
@@ -119,8 +106,8 @@ SCAN 0 MATCH s* COUNT 1000
 KEYS *`, "\n")
 
 var (
-	// The last two keys are never renamed: one needs equal scores, and the other geohashes.
-	allKeys = []string{"string1", "string2", "hash1", "hash2", "set1", "set2", "list1", "list2", "scored1", "scored2", "lex", "places"}
+	// The last two keys are never renamed: one needs equal scores, and the other at most one member.
+	allKeys = []string{"string1", "string2", "hash1", "hash2", "set1", "set2", "list1", "list2", "scored1", "scored2", "lex", "single"}
 	members = []string{"", "a", "a\x00", "a\x00b", "b", "-", "+", "-\x00", ",\xff", "\xff", "\r\n", "é", "7"}
 )
 
@@ -153,8 +140,6 @@ func (g *generator) value(sort string) string {
 		return g.pick("-inf", "+inf", g.value("score"), "("+g.value("score"))
 	case "bound":
 		return g.pick("-", "+", "["+g.value("member"), "("+g.value("member"), "["+g.value("member"))
-	case "degrees":
-		return strconv.FormatFloat(g.Float64()*8-4, 'f', 6, 64)
 	case "ttl": // no two are within a minute of each other, so GT and LT agree whatever time Redis sees pass
 		g.ttls++
 		return strconv.FormatInt((time.Duration(g.IntN(2))*era + time.Duration(g.ttls)*time.Minute).Milliseconds(), 10)
@@ -175,7 +160,7 @@ func (g *generator) command() (sent []any, words []string) {
 		words = append(words, word)
 	}
 	if g.IntN(3) == 0 {
-		sent = []any{"EVAL", "return redis.pcall(unpack(ARGV))", 0}
+		sent = []any{"EVAL", "return redis.call(unpack(ARGV))", 0}
 	}
 	for _, word := range words {
 		sent = append(sent, word)
@@ -195,7 +180,7 @@ func describe(words []string, cmd *redis.Cmd) string {
 		return fmt.Sprint(math.Round(float64(reply.(int64))/60_000), " minutes")
 	}
 	items := flatten(reply, words[0][0] == 'Z')
-	if slices.Contains([]string{"SPOP", "KEYS", "SCAN", "SSCAN", "HSCAN", "ZSCAN"}, words[0]) {
+	if slices.Contains([]string{"KEYS", "SCAN", "SSCAN", "HSCAN", "ZSCAN"}, words[0]) {
 		slices.Sort(items)
 	}
 	return strings.Join(items, " ")
@@ -251,13 +236,18 @@ const ageKeys = `for _, key in ipairs(KEYS) do
 end
 return 0`
 
-func TestAgreesWithRedisAcrossReopensAndExpiries(t *testing.T) {
+func realRedis(t *testing.T) *redis.Client {
+	t.Helper()
 	options, err := redis.ParseURL(redistest.Standalone(t).URL)
 	must(t, err)
 	options.Protocol = 2
-	reference := redis.NewClient(options)
-	t.Cleanup(func() { must(t, reference.Close()) })
+	client := redis.NewClient(options)
+	t.Cleanup(func() { must(t, client.Close()) })
+	return client
+}
 
+func TestAgreesWithRedisAcrossReopensAndExpiries(t *testing.T) {
+	reference := realRedis(t)
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			must(t, reference.Del(t.Context(), allKeys...).Err())

@@ -1,9 +1,7 @@
 package embedded
 
 import (
-	"bufio"
 	"bytes"
-	"errors"
 	"strconv"
 
 	"github.com/alicebob/miniredis/v2/server"
@@ -47,29 +45,6 @@ func (p *commandParser) next() ([]string, error) {
 		default:
 			return nil, server.ErrProtocol
 		}
-	}
-}
-
-// parseStrings returns the strings in a reply, or the error that it is.
-func parseStrings(data []byte) ([]string, error) {
-	parsed, err := server.ParseReply(bufio.NewReaderSize(bytes.NewReader(data), 64))
-	if err != nil {
-		return nil, err
-	}
-	switch parsed := parsed.(type) {
-	case string:
-		return []string{parsed}, nil
-	case []any:
-		items := make([]string, len(parsed))
-		for i, item := range parsed {
-			var isString bool
-			if items[i], isString = item.(string); !isString {
-				return nil, errors.New("ERR the embedded store expected a list of strings")
-			}
-		}
-		return items, nil
-	default:
-		return nil, nil
 	}
 }
 

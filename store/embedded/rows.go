@@ -26,8 +26,8 @@ const (
 	maxKeyBytes    = 8000
 	maxMemberBytes = 16000
 
-	// firstPosition leaves a new list room to grow at both ends.
-	firstPosition = int64(1) << 62
+	// firstPosition is that of a new list's first item, and of a string's first chunk.
+	firstPosition = uint64(1) << 62
 )
 
 func headerName(key string) []byte {
@@ -70,7 +70,7 @@ func (w *rowWriter) save(im image) error {
 	prefix := memberPrefix(im.key)
 	rows := im.rows
 	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.member, b.member) })
-	if len(im.items) > 0 {
+	if len(im.items) > 0 || im.kind == kindList {
 		var err error
 		if rows, err = w.number(im); err != nil {
 			return err
@@ -96,23 +96,31 @@ func (w *rowWriter) save(im image) error {
 }
 
 // number gives items their positions. Those of a list stay where they are on disk when its head moves.
+// Unless the image is whole, it adds the removal of the rows that the list has lost at either end.
 func (w *rowWriter) number(im image) ([]row, error) {
-	first := firstPosition
+	prefix, saved := memberPrefix(im.key), firstPosition
 	if header := w.bucket.Get(headerName(im.key)); im.kind == kindList && len(header) > 0 && kind(header[0]) == kindList {
-		prefix := memberPrefix(im.key)
 		name, _ := w.bucket.Cursor().Seek(prefix)
-		if _, err := binary.Decode(bytes.TrimPrefix(name, prefix), binary.BigEndian, &first); err != nil {
+		if _, err := binary.Decode(bytes.TrimPrefix(name, prefix), binary.BigEndian, &saved); err != nil {
 			return nil, fmt.Errorf("%w: a list has no first item: %w", errDamaged, err)
 		}
-		first -= int64(im.shift)
 	}
-	rows := make([]row, len(im.items))
-	for i, item := range im.items {
-		position, err := binary.Append(nil, binary.BigEndian, first+int64(i))
-		if err != nil {
-			return nil, err
-		}
-		rows[i] = row{member: string(position), value: item}
+	position := func(offset int) string {
+		return string(binary.BigEndian.AppendUint64(nil, saved+uint64(offset)))
+	}
+	rows, next := make([]row, 0, len(im.items)), im.dropped+im.kept
+	for _, item := range im.items {
+		rows = append(rows, row{member: position(next), value: item})
+		next++
+	}
+	if im.whole {
+		return rows, nil
+	}
+	for offset := range im.dropped {
+		rows = append(rows, row{member: position(offset), removed: true})
+	}
+	for ; w.bucket.Get(append(slices.Clip(prefix), position(next)...)) != nil; next++ {
+		rows = append(rows, row{member: position(next), removed: true})
 	}
 	return rows, nil
 }

@@ -2,6 +2,7 @@
 //
 // Commands run in miniredis, and what they change is mirrored into a bbolt file. A reply is held back until
 // everything its command changed or saw is on disk. A command that the mirror cannot follow is refused.
+// Beside miniredis stand an index for the reads that it would sort for, and a Lua interpreter that is reused.
 package embedded
 
 import (

@@ -110,8 +110,8 @@ func TestEveryTypeSurvivesAReopen(t *testing.T) {
 	f.expect("SET  ", "OK")
 	f.expect("HSET k \x00\x01 v  ", "2")
 	f.expect("SADD k\x00\x01 a ", "2")
-	f.expect("RPUSH list b c", "2")
-	f.expect("LPUSH list a", "3")
+	f.expect("RPUSH list z a b c", "4")
+	f.expect("LPOP list", "z")
 	f.expect("ZADD sorted 0.1 a -inf b", "2")
 	f.reopen()
 	f.expect("GET k\x00", long)
@@ -203,7 +203,7 @@ func TestMalformedCommandsLeaveTheStoreWorking(t *testing.T) {
 		}
 	}
 	wantError(t, f.client.Keys(t.Context(), "[z-a]").Err(), "could not run KEYS")
-	wantError(t, f.client.Eval(t.Context(), "redis.call('SET', 'k', 'v') return print", nil).Err(), "could not run EVAL")
+	f.expect("SET k v", "OK")
 	wantError(t, f.client.Eval(t.Context(), "return redis.call('KEYS', '[z-a]')", nil).Err(), "regexp")
 	f.reopen()
 	f.expect("GET k", "v")

@@ -8,7 +8,7 @@ import (
 
 // The ways to run a command so that the mirror learns what it read and changed.
 
-func reads(keys selector) func(*engine, call) {
+func reads(keys selector) handler {
 	return func(e *engine, c call) {
 		for _, key := range keys(c.args) {
 			e.observe(key)
@@ -61,94 +61,63 @@ func (e *engine) write(c call, keys, members []string, apply func()) {
 		e.collectDeadline(key)
 		if !e.redis.Exists(key) {
 			// Its rows must go even if the key is created again before the commit.
-			e.open.change(key).whole = true
+			e.replace(key)
 		}
 	}
 }
 
-func changesMembers(members selector) func(*engine, call) {
-	return func(e *engine, c call) {
-		e.write(c, firstArg(c.args), members(c.args), func() { e.forward(c) })
+// replace notes that any part of key may have changed.
+func (e *engine) replace(key string) {
+	e.open.change(key).whole = true
+	delete(e.indexes, key)
+}
+
+func changesMembers(members selector) handler {
+	return func(e *engine, c call) { e.writeMembers(c, members(c.args)) }
+}
+
+func (e *engine) writeMembers(c call, members []string) {
+	if len(c.args) == 0 {
+		c.peer.WriteError(wrongArguments(c.name))
+		return
 	}
+	e.write(c, c.args[:1], members, func() { e.reindex(c.args[0], members, func() { e.forward(c) }) })
 }
 
-func rewrites(keys selector) func(*engine, call) {
-	return func(e *engine, c call) { e.rewrite(c, keys(c.args), func() { e.forward(c) }) }
-}
-
-func (e *engine) rewrite(c call, keys []string, apply func()) {
-	e.write(c, keys, nil, func() {
-		for _, key := range keys {
-			e.open.change(key).whole = true
-		}
-		apply()
-	})
-}
-
-// pops learns the members from the reply, where each takes up width items.
-func pops(width int) func(*engine, call) {
+func rewrites(keys selector) handler {
 	return func(e *engine, c call) {
-		e.write(c, firstArg(c.args), nil, func() {
-			data := e.ask(c.name, c.args...)
-			if items, err := parseStrings(data); err == nil { // an error reply popped nothing
-				e.open.change(c.args[0]).add(every(width, 0)(items))
+		e.write(c, keys(c.args), nil, func() {
+			for _, key := range keys(c.args) {
+				e.replace(key)
 			}
-			c.peer.WriteRaw(string(data))
+			e.forward(c)
 		})
 	}
 }
 
-// removesRange reads the range and removes its members by name, so that a small trim is a small write.
-func removesRange(read string) func(*engine, call) {
-	return func(e *engine, c call) {
-		if len(c.args) != 3 {
-			c.peer.WriteError(wrongArguments(c.name))
-			return
-		}
-		key := c.args[0]
-		e.observe(key)
-		members, err := parseStrings(e.ask(read, c.args...))
-		switch {
-		case err != nil:
-			c.peer.WriteError(err.Error())
-		case len(members) == 0:
-			c.peer.WriteInt(0)
-		default:
-			remove := call{peer: c.peer, name: "ZREM", args: append([]string{key}, members...)}
-			e.write(c, []string{key}, members, func() { e.forward(remove) })
-		}
-	}
-}
-
-// moveListHead notes how far the head moved, which lets the other items keep their rows.
-func (e *engine) moveListHead(c call) {
+// moveListEnds notes what a list lost at its head and gained at its tail, so the items between keep their rows.
+func (e *engine) moveListEnds(c call) {
 	if len(c.args) == 0 {
 		c.peer.WriteError(wrongArguments(c.name))
 		return
 	}
 	key := c.args[0]
-	e.rewrite(c, []string{key}, func() {
+	e.write(c, c.args[:1], nil, func() {
 		before := e.listLength(key)
 		e.forward(c)
-		e.open.change(key).shift += e.listLength(key) - before
-	})
-}
-
-func (e *engine) trimList(c call) {
-	if len(c.args) != 3 {
-		c.peer.WriteError(wrongArguments(c.name))
-		return
-	}
-	key := c.args[0]
-	e.rewrite(c, []string{key}, func() {
-		if start, err := strconv.Atoi(c.args[1]); err == nil { // otherwise miniredis refuses the command
-			length := e.listLength(key)
+		change, lost := e.open.change(key), before-e.listLength(key)
+		switch {
+		case lost < 0:
+			change.pushed -= lost
+		case c.name == "LPOP":
+			change.dropped += lost
+		case c.name == "LTRIM" && lost > 0:
+			start, _ := strconv.Atoi(c.args[1]) // miniredis has accepted it
 			if start < 0 {
-				start = max(0, length+start)
+				start = max(0, before+start)
 			}
-			e.open.change(key).shift -= min(start, length)
+			change.dropped += min(start, lost)
 		}
-		e.forward(c)
 	})
 }
 
