@@ -63,8 +63,9 @@ func (db *DB) deliverSent(ctx context.Context, replies []*Reply) error {
 	replicated := false // the calls went as one batch
 	for _, reply := range replies {
 		replicated = replicated || reply.call.Replicated
-		if reply.Replayed && reply.call.Sends {
-			// The call that did the work may have died before it delivered.
+		// The call that did the work may have died before it delivered. A message leaves that to the sweep:
+		// it may itself be in the outbox that it would drain, and would then be applied without end.
+		if reply.Replayed && reply.call.Sends && !reply.call.Once.versioned {
 			err := db.drain(ctx, reply.call.Space)
 			if err != nil && (reply.call.Replicated || !errors.Is(err, errHeldBack)) {
 				return err

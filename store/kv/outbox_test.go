@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
@@ -74,4 +75,28 @@ func TestALateMessageDoesNotUndoANewerOne(t *testing.T) {
 	})
 	storetest.Must(t, send(t.Context(), slow, "older", kv.Once{}))
 	wantCopy(t, quick, "newer")
+}
+
+func TestAMessageThatSendsFromItsOwnShardCanArriveTwice(t *testing.T) {
+	t.Parallel()
+	var faults redistest.Faults
+	shop := storetest.NewShop(t)
+	shop.Options.Backend = storetest.Through(&faults, shop.Options.Backend)
+	db, relayed := courier(t, shop, func() {}), 0
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	db.Route("relay", func([]string) kv.Call {
+		if relayed++; relayed > 10 {
+			stop()
+		}
+		return kv.Call{Script: sendScript, Space: db.User("near"), Args: []any{"relayed"}, Sends: true}
+	})
+
+	faults.LoseNextReply("relayed")
+	first := kv.NewScript(kv.OutboxLua, `send('relay', 'subject') return { 'ok' }`)
+	if _, err := db.Run(ctx, kv.Call{Script: first, Space: db.User("near"), Sends: true}); err != nil || relayed != 1 || faults.Lost() != 1 {
+		t.Fatalf("got %v after %d deliveries and %d lost replies, want one of each", err, relayed, faults.Lost())
+	}
+	storetest.Must(t, db.RunChores(ctx))
+	wantCopy(t, db, "relayed")
 }
