@@ -1,11 +1,13 @@
 package resolvers_test
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/storetest"
 )
 
 const aDay = 24 * time.Hour
@@ -163,4 +165,52 @@ func TestWhatAUserMayForgetIsBounded(t *testing.T) {
 	forget(0, skus[0]).OK()
 	g.Clock.Advance(31 * aDay)
 	forget(0, "one more").OK()
+}
+
+// An erasure finds a history through its supplier, which is dropped when the window ends, so the history must go by itself.
+func TestAHistoryExpiresWhateverWasWrittenLast(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	direct := storetest.Direct(t, g.Config.Store.Backend)
+	expires := func(after string, written apptest.Answer, left time.Duration) {
+		t.Helper()
+		written.OK()
+		keys := storetest.Traces(t, g.Config.Store, ":user:u1:purchase")
+		for _, key := range keys {
+			if ttl := direct.TTL(t.Context(), key).Val(); (ttl - left).Abs() > time.Hour {
+				t.Errorf("after %s, %s lasts %v, want %v", after, key, ttl, left)
+			}
+		}
+		if len(keys) != 2 {
+			t.Errorf("after %s, the history is in %q", after, keys)
+		}
+	}
+	expires("a first order", buy(g, "1", 10*aDay, line("A", 1)), 20*aDay)
+	expires("a tie that replaces every item", buy(g, "2", 10*aDay, line("A", 1)), 20*aDay)
+	expires("a late order", buy(g, "3", 20*aDay, line("B", 1)), 20*aDay)
+	expires("a newer order", buy(g, "4", aDay, line("A", 1)), 29*aDay)
+	expires("forgetting the newest", g.User("u1").Mutate("forgetPurchases", object{"supplierId": "s1", "skus": "A"}, ""), 10*aDay)
+}
+
+func TestTheLargestOrderLeavesTheCart(t *testing.T) {
+	t.Parallel()
+	for _, suppliers := range []int{1, 999} {
+		g := apptest.Start(t)
+		skus, items := numberedSKUs(1000)
+		g.Stock(skus[500:]...)
+		addLines(g.User("u1"), items[500:]...).OK()
+		for i, item := range items {
+			item["supplierId"] = skus[i%suppliers]
+		}
+		g.Clock.Advance(time.Second)
+		for _, orderNo := range []string{"1", "2", "1"} {
+			g.Service().Mutate("recordPurchase", object{
+				"userId": "u1", "orderNo": orderNo, "paidAt": g.Clock.Now(), "removeFromCart": true, "items": items[:999],
+			}, "user { cart { lines { sku } } }").OK().Has("user.cart.lines.#.sku", `["sku-0999"]`)
+		}
+		readHistory(g, "u1", skus[998%suppliers], 1, nil).Has("viewer.h.totalCount", strconv.Itoa(999/suppliers)).
+			Has("viewer.h.nodes.0.[sku,orderNo]", `["sku-0998","2"]`)
+		eraseUser(g, "u1").OK()
+		wantErased(t, g, ":user:u1")
+	}
 }

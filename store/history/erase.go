@@ -7,13 +7,18 @@ import (
 	"github.com/souk-gateway/souk/store/kv"
 )
 
-// eraseStep is the number of suppliers erased at a time.
-const eraseStep = 200
+// eraseStep is the number of suppliers that one script erases.
+const eraseStep = 100
 
-//go:embed bar.lua
-var barLua string
+var (
+	//go:embed bar.lua
+	barLua string
+	//go:embed erase.lua
+	eraseLua string
 
-var barScript = kv.NewScript(kv.ListLua, upkeepLua, barLua)
+	barScript   = kv.NewScript(kv.ListLua, upkeepLua, barLua)
+	eraseScript = kv.NewScript(eraseLua)
+)
 
 // Bar makes Record refuse the user's orders up to now, so that a replay cannot undo Erase.
 func (s *Store) Bar(ctx context.Context, userID string) error {
@@ -34,16 +39,11 @@ func (s *Store) Erase(ctx context.Context, userID string) error {
 		if len(suppliers.Val()) == 0 {
 			return s.db.Delete(ctx, forgottenKey(owner))
 		}
-		var keys []kv.Key
+		keys := []kv.Key{suppliersKey(owner)}
 		for _, supplierID := range suppliers.Val() {
 			keys = append(keys, purchasesKey(owner, supplierID), indexKey(owner, supplierID))
 		}
-		if err := s.db.Delete(ctx, keys...); err != nil {
-			return err
-		}
-		done := s.db.Batch()
-		done.Int("zrem", suppliersKey(owner), kv.Args(suppliers.Val())...)
-		if err := done.Run(ctx); err != nil {
+		if _, err := s.db.Run(ctx, kv.Call{Script: eraseScript, Space: owner, Keys: keys, Args: kv.Args(suppliers.Val())}); err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/souk-gateway/souk/store/history"
+	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
 )
@@ -126,5 +128,33 @@ func compare(t *testing.T, histories *history.Store, m model, userID string, now
 	got, err := histories.RecentSuppliers(t.Context(), []string{userID}, 10)
 	if err != nil || !slices.Equal(got[0], want) {
 		t.Fatalf("user %s has the suppliers %v, %v, want %v", userID, got, err, want)
+	}
+}
+
+func TestAnOrderThatArrivesDuringAnErasureCanBeErased(t *testing.T) {
+	t.Parallel()
+	// The order comes before each of the erasure's round trips in turn.
+	for arrival, trips := 1, 1; arrival <= trips; arrival++ {
+		shop := storetest.NewShop(t)
+		histories := shop.Open(t).History
+		buy := func() {
+			storetest.Must(t, histories.Record(t.Context(), history.Order{
+				UserID: "ada", SupplierID: new("s"), OrderNo: "1", PaidAt: shop.Clock.Now(), Items: []history.Item{{SKU: "A", Quantity: 1}},
+			}))
+		}
+		buy()
+		shop.Options.Hook = func(context.Context, *kv.Batch) func(error) {
+			if trips++; trips == arrival {
+				buy()
+			}
+			return nil
+		}
+		interrupted := shop.Open(t).History
+		trips = 0
+		storetest.Must(t, interrupted.Erase(t.Context(), "ada"))
+		storetest.Must(t, histories.Erase(t.Context(), "ada"))
+		if traces := storetest.Traces(t, shop.Options, ":ada:"); len(traces) > 0 {
+			t.Errorf("an order before round trip %d is left in %q", arrival, traces)
+		}
 	}
 }

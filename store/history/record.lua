@@ -47,9 +47,10 @@ local function record(supplier, purchases, index, at, count)
   if filled == 0 then return false end
 
   local grown = redis.call('HSET', index, unpack(fields, 1, filled)) > 0
-  if replaced > 0 then redis.call('ZREM', purchases, unpack(olds, 1, replaced)) end
   for i = 1, filled, 2 do fields[i] = '0' end
   redis.call('ZADD', purchases, unpack(fields, 1, filled))
+  -- This comes second because a key that is emptied loses its expiry.
+  if replaced > 0 then redis.call('ZREM', purchases, unpack(olds, 1, replaced)) end
 
   local moved = redis.call('ZADD', suppliers, 'LT', 'CH', '-' .. ARGV[1], supplier) == 1
   if moved then expireHistory(purchases, index, paidAt) end

@@ -1,4 +1,4 @@
--- Keeps histories within their window and size. Every script's KEYS start with suppliers and forgotten.
+-- Keeps histories within their window and size. The KEYS of a script that includes this start with suppliers and forgotten.
 local suppliers, forgotten = KEYS[1], KEYS[2]
 local window, maxEntries = 30 * 86400000, '1000'
 
