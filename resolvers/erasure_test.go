@@ -86,6 +86,7 @@ func TestARetryDoesNotBringAnErasedUserBack(t *testing.T) {
 		for mutation, input := range map[string]object{
 			"publishPost":   {"title": "Tea"},
 			"createLottery": {"title": "Tea", "prizes": object{"name": "Tin"}},
+			"addCartLines":  {"lines": line("A", 1)},
 			"addComment":    {"subject": subject, "text": "Good"},
 			"sendRedPacket": {"total": "5", "shares": 2},
 		} {

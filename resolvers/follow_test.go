@@ -2,6 +2,7 @@ package resolvers_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"sync"
 	"testing"
@@ -212,4 +213,28 @@ func TestErasingFollowsLeavesNoTrace(t *testing.T) {
 		}
 	}
 	g.User("p0").Do(`{ viewer { following { nodes { id } } } }`).OK().Has("viewer.following.nodes.#.id", `["p1"]`)
+}
+
+func TestFriendsConvergeWhicheverHalfComesFirst(t *testing.T) {
+	t.Parallel()
+	g, random := apptest.Start(t), rand.New(rand.NewPCG(3, 3))
+	instances, pair := []*apptest.Gateway{g, followCrashing(t, g, secondHalf)}, []string{"ada", "bob"}
+	var follows [2]bool
+	for round := range 30 {
+		for range 1 + random.IntN(5) {
+			who, mutation := random.IntN(2), []string{"follow", "follow", "unfollow"}[random.IntN(3)]
+			instances[random.IntN(2)].User(pair[who]).Mutate(mutation, object{"targetId": pair[1-who]}, "")
+			follows[who] = mutation == "follow"
+		}
+		g.RunChores()
+		for who, id := range pair {
+			want := `[]`
+			if follows[0] && follows[1] {
+				want = fmt.Sprintf("[%q]", pair[1-who])
+			}
+			if got := g.User(id).Do(`{ viewer { friends { nodes { id } } } }`).OK().Get("viewer.friends.nodes.#.id").Raw; got != want {
+				t.Fatalf("in round %d, %s has the friends %s, want %s", round, id, got, want)
+			}
+		}
+	}
 }

@@ -76,7 +76,7 @@ func TestDeletingAPostFreesItsReactionsAcrossACrash(t *testing.T) {
 	reactionsWantNoTrace(t, g, "fan-")
 	left := storetest.Traces(t, g.Config.Store, fmt.Sprint(subject["postId"]))
 	expiring := func(key string) bool {
-		return strings.HasSuffix(key, ":reactions-closed") || strings.HasSuffix(key, "}:operations")
+		return strings.HasSuffix(key, ":reactions-closed") || strings.HasSuffix(key, ":user:author:operations")
 	}
 	if left = slices.DeleteFunc(left, expiring); len(left) > 0 {
 		t.Errorf("the post is left in %q", left)

@@ -43,7 +43,7 @@ func (s *Store) Add(ctx context.Context, userID string, lines []NewLine, idempot
 
 	priced, err := s.price(ctx, lines)
 	call := s.write(addScript, userID, append([]any{lifetime(userID)}, priced...))
-	call.Once = once
+	call.Once = once.Outlasting(userID)
 	reply, err := s.db.RunUnless(ctx, err, call)
 	switch {
 	case err != nil:

@@ -68,9 +68,15 @@ func (i Idempotency) Once(mutation string, input any) (Once, error) {
 	return Once{id: Digest(Join(i.Caller, mutation, *i.Key)), stamp: Digest(string(encoded)), keepFor: keyLifetime}, nil
 }
 
+// keyed reports whether the caller gave an idempotency key.
+func (o Once) keyed() bool { return o.keepFor == keyLifetime }
+
 // Outlasting returns a Once that is still remembered after its owner has been erased. Only a digest names the owner.
+// A Unique is left as it is, since no caller can repeat it.
 func (o Once) Outlasting(ownerID string) Once {
-	o.id, o.outlasts = Digest(Join(o.id, ownerID)), true
+	if o.keyed() {
+		o.id, o.outlasts = Digest(Join(o.id, ownerID)), true
+	}
 	return o
 }
 
@@ -82,7 +88,7 @@ func (db *DB) RunUnless(ctx context.Context, obstacle error, call Call) (*Reply,
 	if obstacle == nil {
 		return db.Run(ctx, call)
 	}
-	if call.Once.keepFor != keyLifetime || errors.Is(obstacle, ErrUnavailable) {
+	if !call.Once.keyed() || errors.Is(obstacle, ErrUnavailable) {
 		return nil, obstacle
 	}
 	reply, err := db.Run(ctx, Call{Script: refuseScript, Space: call.Space, Once: call.Once, Sends: call.Sends, Replicated: call.Replicated})
