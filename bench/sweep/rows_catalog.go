@@ -44,9 +44,7 @@ func products(from, count, version int) object {
 }
 
 var catalog = &fixture{seed: func(s *shop) {
-	for from, all := 0, s.size(usualProducts); from < all; from += longestList {
-		s.write("upsertProducts", products(from, min(longestList, all-from), 0))
-	}
+	s.writeInLists("upsertProducts", s.size(usualProducts), func(from, count int) object { return products(from, count, 0) })
 	s.known["sku"], s.known["skus"] = sku(0), skus(0, s.size(20))
 }}
 

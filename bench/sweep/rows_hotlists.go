@@ -18,9 +18,7 @@ var hotList = &fixture{needs: []*fixture{catalog}, seed: func(s *shop) {
 	s.write("configureHotList", object{"list": "sales", "public": true, "openToUsers": true, "minScore": 1})
 	items := s.size(usualHotItems)
 	for day := range 8 {
-		for from := 0; from < items; from += longestList {
-			s.write("recordHits", hits(from, min(longestList, items-from), time.Now().AddDate(0, 0, -day)))
-		}
+		s.writeInLists("recordHits", items, func(from, count int) object { return hits(from, count, time.Now().AddDate(0, 0, -day)) })
 	}
 	s.known["item"] = sku(items / 2)
 }}

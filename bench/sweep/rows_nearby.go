@@ -28,9 +28,7 @@ func venues(from, count, version int) object {
 }
 
 var places = &fixture{seed: func(s *shop) {
-	for from, all := 0, s.size(usualPlaces); from < all; from += longestList {
-		s.write("upsertPlaces", venues(from, min(longestList, all-from), 0))
-	}
+	s.writeInLists("upsertPlaces", s.size(usualPlaces), func(from, count int) object { return venues(from, count, 0) })
 }}
 
 var people = &fixture{needs: []*fixture{users}, seed: func(s *shop) {

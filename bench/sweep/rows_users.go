@@ -70,9 +70,7 @@ func (s *shop) activeUser() string {
 func seenRows() []row {
 	seen := &fixture{seed: func(s *shop) {
 		marked := s.size(1000)
-		for from := 0; from < marked; from += longestList {
-			s.write("markSeen", object{"userId": shopper, "items": skus(from, min(longestList, marked-from))})
-		}
+		s.writeInLists("markSeen", marked, func(from, count int) object { return object{"userId": shopper, "items": skus(from, count)} })
 		s.known["candidates"] = skus(marked-s.size(50), 2*s.size(50))
 	}}
 	// Marks cannot be undone, but a filter takes the same room however many it holds.

@@ -124,6 +124,13 @@ func (s *shop) writeEach(mutation string, count int, input func(i int) object) {
 	_ = group.Wait()
 }
 
+// writeInLists runs a mutation that takes a list, as often as all the items need.
+func (s *shop) writeInLists(mutation string, all int, input func(from, count int) object) {
+	for from := 0; from < all; from += longestList {
+		s.write(mutation, input(from, min(longestList, all-from)))
+	}
+}
+
 // inputTypes lists the mutations whose input is not named after them.
 var inputTypes = map[string]string{
 	"revokeTokens": "User", "eraseUser": "User", "clearCart": "User", "unfollow": "Follow", "unlike": "Like",

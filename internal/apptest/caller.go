@@ -27,7 +27,7 @@ type Caller struct {
 }
 
 // In returns the same caller for a subtest, so that failures are reported there.
-func (c Caller) In(tb testing.TB) Caller { //nolint:thelper // it reports nothing itself
+func (c Caller) In(tb testing.TB) Caller {
 	c.tb = tb
 	return c
 }

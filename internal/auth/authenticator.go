@@ -68,9 +68,9 @@ type Authenticator struct {
 
 	options  Options
 	provider *provider
-	// algorithms says which signatures are accepted.
-	algorithms error
-	verified   *bounded.Cache[*grant]
+	// errAlgorithm says which signatures are accepted.
+	errAlgorithm error
+	verified     *bounded.Cache[*grant]
 }
 
 // NewAuthenticator checks the options. It makes no call.
@@ -98,7 +98,7 @@ func NewAuthenticator(opts Options) (_ *Authenticator, err error) {
 		}
 		algorithms = append(algorithms, providerAlgorithms...)
 	}
-	a.algorithms = fmt.Errorf("the token is not signed with %s", strings.Join(algorithms, " or "))
+	a.errAlgorithm = fmt.Errorf("the token is not signed with %s", strings.Join(algorithms, " or "))
 	return a, nil
 }
 
@@ -199,8 +199,8 @@ func (a *Authenticator) verify(ctx context.Context, token string) (*grant, error
 		if a.provider != nil && slices.Contains(providerAlgorithms, t.Method.Alg()) {
 			signed = &proof{token: token}
 		}
-		return nil, a.algorithms
-	}, a.algorithms)
+		return nil, a.errAlgorithm
+	}, a.errAlgorithm)
 	if signed != nil {
 		claims, err = a.provider.verify(ctx, signed)
 	}

@@ -60,12 +60,3 @@ func runDemo(ctx context.Context, command *cli.Command) (err error) {
 		return err
 	})
 }
-
-// localURL is where a program on this machine reaches a listener.
-func localURL(listen string) string {
-	host, port, _ := net.SplitHostPort(listen)
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "127.0.0.1"
-	}
-	return "http://" + net.JoinHostPort(host, port)
-}

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net"
 	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +15,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/remote"
 )
 
 // gatewayFlags are what findGateway reads.
@@ -51,18 +52,15 @@ func findGateway(command *cli.Command) (remoteGateway, error) {
 // locateGateway is findGateway for a command that anyone may run: the token stays empty unless one was given.
 func locateGateway(command *cli.Command) (g remoteGateway, err error) {
 	transport := &http.Transport{ForceAttemptHTTP2: true, MaxIdleConnsPerHost: 16}
-	g.http = &http.Client{
-		Transport: transport, Timeout: time.Minute,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
+	g.http = &http.Client{Transport: transport, Timeout: time.Minute, CheckRedirect: remote.NoRedirects}
 	g.token = strings.TrimPrefix(strings.TrimSpace(option(command, "token")), "Bearer ")
 
 	if option(command, "url") == "" {
 		g.endpoint = localURL(option(command, "listen")) + "/graphql"
 		return g, nil
 	}
-	endpoint, err := url.Parse(option(command, "url"))
-	if err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+	endpoint, ok := remote.ParseURL(option(command, "url"))
+	if !ok {
 		return g, errors.New("--url must be like https://shop.example/graphql")
 	}
 	if strings.Trim(endpoint.Path, "/") == "" {
@@ -84,4 +82,13 @@ func localServiceToken(command *cli.Command) (string, error) {
 		return "", err
 	}
 	return sign(command, key, auth.Service, "cli", defaultTokenLifetime)
+}
+
+// localURL is where a program on this machine reaches a listener.
+func localURL(listen string) string {
+	host, port, _ := net.SplitHostPort(listen)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -22,25 +21,6 @@ const (
 	defaultListen  = "127.0.0.1:8080"
 	defaultDataDir = "./souk-data"
 )
-
-// setting is a flag with its variable: --data-dir is SOUK_DATA_DIR.
-func setting(name, value, usage string) *cli.StringFlag {
-	return &cli.StringFlag{Name: name, Value: value, Usage: usage, Sources: cli.EnvVars(variableOf(name)), Local: true}
-}
-
-func variableOf(flag string) string {
-	return "SOUK_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
-}
-
-// option returns a setting. A variable that is set but empty counts as not set.
-func option(command *cli.Command, name string) string {
-	for _, flag := range command.Flags {
-		if flag, ok := flag.(*cli.StringFlag); ok && flag.Name == name {
-			return cmp.Or(command.String(name), flag.Value)
-		}
-	}
-	return ""
-}
 
 func listenFlag() cli.Flag { return setting("listen", defaultListen, "serve on `HOST:PORT`") }
 

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -28,11 +25,13 @@ func systemFlags() []cli.Flag {
 // readSystems reads how to check tokens, and where products come from.
 func readSystems(command *cli.Command, config *app.Config) (err error) {
 	config.Catalog = upstream.Options{URL: option(command, "catalog-url"), Token: strings.TrimSpace(option(command, "catalog-token"))}
-	if err := errors.Join(
-		readDuration(command, "catalog-timeout", &config.Catalog.Timeout),
-		readDuration(command, "catalog-cache-time", &config.Catalog.CacheTime),
-		readDuration(command, "catalog-stale-time", &config.Catalog.StaleTime),
-	); err != nil {
+	if config.Catalog.Timeout, err = duration(command, "catalog-timeout"); err != nil {
+		return err
+	}
+	if config.Catalog.CacheTime, err = duration(command, "catalog-cache-time"); err != nil {
+		return err
+	}
+	if config.Catalog.StaleTime, err = duration(command, "catalog-stale-time"); err != nil {
 		return err
 	}
 
@@ -46,11 +45,4 @@ func readSystems(command *cli.Command, config *app.Config) (err error) {
 
 func realm(command *cli.Command) auth.Realm {
 	return auth.Realm{Issuer: option(command, "jwt-issuer"), Audience: option(command, "jwt-audience")}
-}
-
-func readDuration(command *cli.Command, name string, into *time.Duration) (err error) {
-	if *into, err = time.ParseDuration(option(command, name)); err != nil || *into <= 0 {
-		return fmt.Errorf("%s must be a positive duration with a unit, such as 500ms, 30s or 15m", variableOf(name))
-	}
-	return nil
 }

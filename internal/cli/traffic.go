@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"strings"
-	"time"
-	"unicode"
 
 	"github.com/urfave/cli/v3"
 
@@ -23,7 +20,7 @@ func trafficFlags() []cli.Flag {
 		setting("guest-carts-per-hour", strconv.Itoa(limits.DefaultGuestCarts), "let one address start this `NUMBER` of guest carts an hour; 0 for no limit"),
 		setting("max-streams", strconv.Itoa(limits.DefaultStreams), "let a user hold this `NUMBER` of sockets and subscriptions, and an address ten times as many; 0 for no limit"),
 		setting("max-cost", strconv.Itoa(limits.DefaultCost), "refuse an operation that costs more `POINTS`"),
-		setting("operation-timeout", limits.DefaultTimeout.String(), "give an operation this much `TIME`"),
+		setting("operation-timeout", limits.DefaultTimeout.String(), "give up an operation after `DURATION`"),
 		setting("trusted-proxies", "", "believe X-Forwarded-For from this `LIST` of addresses and CIDR ranges"),
 		setting("cors-origins", "", "let pages on this `LIST` of origins call the API"),
 		setting("trusted-documents", "", "run only the documents of the Apollo or Relay manifest in `FILE`, except for services"),
@@ -43,8 +40,8 @@ func readTraffic(command *cli.Command) (traffic app.Traffic, err error) {
 	if traffic.Limits.Cost, err = count(command, "max-cost", 1); err != nil {
 		return traffic, err
 	}
-	if traffic.Limits.Timeout, err = time.ParseDuration(option(command, "operation-timeout")); err != nil || traffic.Limits.Timeout <= 0 {
-		return traffic, fmt.Errorf("SOUK_OPERATION_TIMEOUT: %q is not a time such as 10s", option(command, "operation-timeout"))
+	if traffic.Limits.Timeout, err = duration(command, "operation-timeout"); err != nil {
+		return traffic, err
 	}
 	if traffic.Proxies, err = limits.ParseProxies(entries(command, "trusted-proxies")); err != nil {
 		return traffic, fmt.Errorf("SOUK_TRUSTED_PROXIES: %w", err)
@@ -62,17 +59,4 @@ func readTraffic(command *cli.Command) (traffic app.Traffic, err error) {
 		}
 	}
 	return traffic, nil
-}
-
-func count(command *cli.Command, name string, least int) (int, error) {
-	n, err := strconv.Atoi(option(command, name))
-	if err != nil || n < least {
-		return 0, fmt.Errorf("%s must be a whole number from %d up", variableOf(name), least)
-	}
-	return n, nil
-}
-
-// entries splits a setting at commas, semicolons and spaces.
-func entries(command *cli.Command, name string) []string {
-	return strings.FieldsFunc(option(command, name), func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
 }

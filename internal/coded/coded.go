@@ -72,6 +72,18 @@ func BadInput(owner string, path ast.Path, message string) *gqlerror.Error {
 	return err
 }
 
+// Invalid refuses a document for what stands at a place in it.
+func Invalid(at *ast.Position, format string, args ...any) *gqlerror.Error {
+	err := Errorf(ValidationFailed, format, args...)
+	err.Locations = Locate(at)
+	return err
+}
+
+// Locate returns a place in a document as an error lists it.
+func Locate(at *ast.Position) []gqlerror.Location {
+	return []gqlerror.Location{{Line: at.Line, Column: at.Column}}
+}
+
 // Clip shortens a text that may quote a request, so that an error is never larger than its cause needs.
 func Clip(text string) string {
 	const maxBytes = 1000

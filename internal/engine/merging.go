@@ -144,7 +144,5 @@ func sameValue(a, b *ast.Value) bool {
 }
 
 func conflict(field *ast.Field, why string) *gqlerror.Error {
-	err := coded.Errorf(coded.ValidationFailed, "Fields %q conflict because %s. Use different aliases to fetch both.", field.Alias, why)
-	err.Locations = []gqlerror.Location{{Line: field.Position.Line, Column: field.Position.Column}}
-	return err
+	return coded.Invalid(field.Position, "Fields %q conflict because %s. Use different aliases to fetch both.", field.Alias, why)
 }

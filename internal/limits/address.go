@@ -79,8 +79,8 @@ func WithAddress(ctx context.Context, address netip.Addr) context.Context {
 	return &addressed{Context: ctx, address: address}
 }
 
-// AddressOf returns the client's address. All callers without one share the zero Addr.
-func AddressOf(ctx context.Context) netip.Addr {
+// addressOf returns the client's address. All callers without one share the zero Addr.
+func addressOf(ctx context.Context) netip.Addr {
 	if a, ok := ctx.Value(addressKey{}).(*addressed); ok {
 		return a.address
 	}

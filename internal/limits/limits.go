@@ -13,19 +13,19 @@ import (
 
 // Limits on a document. They bound the work of parsing and validating it, so they hold for every caller.
 const (
-	MaxQueryBytes = 512 << 10
-	// MaxTokens leaves room for a write of 1,000 items with no variables.
-	MaxTokens     = 30_000
+	maxQueryBytes = 512 << 10
+	// maxTokens leaves room for a write of 1,000 items with no variables.
+	maxTokens     = 30_000
 	MaxNameLength = 128
 	// MaxNesting counts brackets of all kinds, in a document and in JSON.
 	MaxNesting = 64
-	// MaxValueNesting counts them inside arguments, where an error about a value copies it at each level.
-	MaxValueNesting       = 12
-	MaxDepth              = 20
-	MaxIntrospectionDepth = 30
-	MaxAliases            = 1_000
-	MaxMutations          = 100
-	MaxVariables          = 500
+	// maxValueNesting counts them inside arguments, where an error about a value copies it at each level.
+	maxValueNesting       = 12
+	maxDepth              = 20
+	maxIntrospectionDepth = 30
+	maxAliases            = 1_000
+	maxMutations          = 100
+	maxVariables          = 500
 	// MaxSize bounds the selections and values of all operations and fragments, with each spread written out.
 	MaxSize = 50_000
 )
@@ -36,6 +36,7 @@ const (
 	DefaultTimeout    = 10 * time.Second
 	DefaultRate       = 100_000
 	DefaultGuestCarts = 120
+	DefaultStreams    = 200
 )
 
 const (

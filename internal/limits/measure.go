@@ -14,13 +14,13 @@ func Measure(doc *ast.QueryDocument) (size int, _ *gqlerror.Error) {
 	m := measurer{fragments: make(map[string]*fragment, len(doc.Fragments)), defaults: map[string]int{}}
 	for _, definition := range doc.Fragments {
 		if m.fragments[definition.Name] != nil {
-			return 0, invalid(definition.Position, "There can be only one fragment named %q.", definition.Name)
+			return 0, coded.Invalid(definition.Position, "There can be only one fragment named %q.", definition.Name)
 		}
 		m.fragments[definition.Name] = &fragment{definition: definition}
 	}
 	for _, operation := range doc.Operations {
-		if len(operation.VariableDefinitions) > MaxVariables {
-			return 0, Exceeded("the operation", MaxVariables, "variables")
+		if len(operation.VariableDefinitions) > maxVariables {
+			return 0, Exceeded("the operation", maxVariables, "variables")
 		}
 		for _, variable := range operation.VariableDefinitions {
 			if size++; variable.DefaultValue != nil {
@@ -41,18 +41,12 @@ func Measure(doc *ast.QueryDocument) (size int, _ *gqlerror.Error) {
 		size += m.fragment(definition.Name).size
 	}
 	if m.cycle != nil {
-		return 0, invalid(m.cycle.Position, "Cannot spread fragment %q within itself.", m.cycle.Name)
+		return 0, coded.Invalid(m.cycle.Position, "Cannot spread fragment %q within itself.", m.cycle.Name)
 	}
 	if size > MaxSize {
 		return 0, Exceeded("the document", MaxSize, "fields and values once its fragments are written out")
 	}
 	return size, nil
-}
-
-func invalid(at *ast.Position, format, name string) *gqlerror.Error {
-	err := coded.Errorf(coded.ValidationFailed, format, name)
-	err.Locations = []gqlerror.Location{{Line: at.Line, Column: at.Column}}
-	return err
 }
 
 // extent describes a selection set with its spreads written out.
@@ -73,14 +67,14 @@ func (e *extent) add(other extent) {
 
 func (e *extent) check(kind ast.Operation) *gqlerror.Error {
 	switch {
-	case kind == ast.Mutation && e.fields > MaxMutations:
-		return Exceeded("the operation", MaxMutations, "mutations")
-	case e.depth > MaxDepth:
-		return Exceeded("the operation", MaxDepth, "levels of fields")
-	case e.fullDepth > MaxIntrospectionDepth:
-		return Exceeded("the introspection", MaxIntrospectionDepth, "levels of fields")
-	case e.aliases > MaxAliases:
-		return Exceeded("the operation", MaxAliases, "aliases")
+	case kind == ast.Mutation && e.fields > maxMutations:
+		return Exceeded("the operation", maxMutations, "mutations")
+	case e.depth > maxDepth:
+		return Exceeded("the operation", maxDepth, "levels of fields")
+	case e.fullDepth > maxIntrospectionDepth:
+		return Exceeded("the introspection", maxIntrospectionDepth, "levels of fields")
+	case e.aliases > maxAliases:
+		return Exceeded("the operation", maxAliases, "aliases")
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (l *Limiter) Account(ctx context.Context) Account {
 
 // addressKey counts an IPv6 /64 as one address, since one subscriber has all of it.
 func (l *Limiter) addressKey(ctx context.Context) uint64 {
-	address := AddressOf(ctx)
+	address := addressOf(ctx)
 	network := address.As16()
 	if address.Is6() {
 		clear(network[8:])

@@ -11,12 +11,8 @@ import (
 	"github.com/souk-gateway/souk/internal/coded"
 )
 
-const (
-	// DefaultStreams is the default of the setting behind Config.Streams.
-	DefaultStreams = 200
-	// addressFactor is how many more streams an address may hold, since many people may share it.
-	addressFactor = 10
-)
+// addressFactor is how many more streams an address may hold, since many people may share it.
+const addressFactor = 10
 
 // streams counts what each holder has open.
 type streams struct {

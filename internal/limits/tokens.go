@@ -15,11 +15,11 @@ import (
 // Scan checks a document's text before the parser spends memory on it, and counts its tokens.
 // It leaves syntax errors to the parser.
 func Scan(source *ast.Source) (tokens int, _ *gqlerror.Error) {
-	if len(source.Input) > MaxQueryBytes {
-		return 0, Exceeded("the document", MaxQueryBytes, "bytes; send large inputs as variables")
+	if len(source.Input) > maxQueryBytes {
+		return 0, Exceeded("the document", maxQueryBytes, "bytes; send large inputs as variables")
 	}
 	lex, nesting, ceiling, replaced := lexer.New(source), 0, MaxNesting, false
-	for ; tokens <= MaxTokens; tokens++ {
+	for ; tokens <= maxTokens; tokens++ {
 		token, err := lex.ReadToken()
 		if err != nil || token.Kind == lexer.EOF {
 			if replaced && hasLoneSurrogate(source.Input) {
@@ -29,14 +29,14 @@ func Scan(source *ast.Source) (tokens int, _ *gqlerror.Error) {
 		}
 		switch token.Kind {
 		case lexer.ParenL:
-			ceiling = min(ceiling, nesting+MaxValueNesting)
+			ceiling = min(ceiling, nesting+maxValueNesting)
 		case lexer.ParenR:
 			ceiling = MaxNesting
 		case lexer.BraceL, lexer.BracketL:
 			if nesting++; nesting > MaxNesting {
 				return tokens, Exceeded("the document", MaxNesting, "levels of brackets")
 			} else if nesting > ceiling {
-				return tokens, Exceeded("a value or type", MaxValueNesting, "levels of brackets")
+				return tokens, Exceeded("a value or type", maxValueNesting, "levels of brackets")
 			}
 		case lexer.BraceR, lexer.BracketR:
 			nesting--
@@ -49,7 +49,7 @@ func Scan(source *ast.Source) (tokens int, _ *gqlerror.Error) {
 		default:
 		}
 	}
-	return tokens, Exceeded("the document", MaxTokens, "tokens")
+	return tokens, Exceeded("the document", maxTokens, "tokens")
 }
 
 var surrogates = regexp.MustCompile(`(?i)^ud(?:[89ab]..\\ud[c-f]|[89a-f])..`)

@@ -18,9 +18,9 @@ type memoKey struct{}
 
 // memo is a context, to save each operation an allocation.
 type memo struct {
-	context.Context //nolint:containedctx // it is one
-	mu              sync.Mutex
-	loads           map[any]any // *Loader[K, V] to map[K]place[V]
+	context.Context
+	mu    sync.Mutex
+	loads map[any]any // *Loader[K, V] to map[K]place[V]
 	// busy counts the operation's goroutines that are at work, and gathered has what the others wait for.
 	busy     int
 	gathered *gathering

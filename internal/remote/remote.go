@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"time"
 )
 
@@ -35,8 +34,7 @@ type Endpoint struct {
 
 // New checks the URL.
 func New(options Options) (*Endpoint, error) {
-	parsed, err := url.Parse(options.URL)
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if _, ok := ParseURL(options.URL); !ok {
 		return nil, errors.New("must be an http or https URL")
 	}
 	return &Endpoint{options: options, client: &http.Client{
@@ -44,18 +42,14 @@ func New(options Options) (*Endpoint, error) {
 		Transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: idleTimeout,
 		},
-		// A redirect could take the credential, or our trust, somewhere that the operator did not name.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		CheckRedirect: NoRedirects,
 	}}, nil
 }
 
 // Read sends a request that changes nothing, and returns the body of a 200 answer.
 func (e *Endpoint) Read(ctx context.Context, method string, body []byte) ([]byte, error) {
 	answer, err := e.read(ctx, method, body)
-	if withURL, ok := errors.AsType[*url.Error](err); ok {
-		err = withURL.Err
-	}
-	return answer, err
+	return answer, WithoutURL(err)
 }
 
 func (e *Endpoint) read(ctx context.Context, method string, body []byte) ([]byte, error) {

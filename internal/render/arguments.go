@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/input"
@@ -21,11 +20,11 @@ type Bound struct {
 
 // Bind reads all arguments before anything runs, so that a bad one leaves every mutation undone.
 func (p *Plan) Bind(variables map[string]any) (Bound, error) {
-	if len(p.variable) == 0 {
+	if len(p.unbound) == 0 {
 		return Bound{plan: p, args: p.args}, nil
 	}
 	args := slices.Clone(p.args)
-	for _, f := range p.variable {
+	for _, f := range p.unbound {
 		var err error
 		if args[f.slot], err = f.readArguments(variables); err != nil {
 			return Bound{}, err
@@ -60,7 +59,7 @@ func (f *field) readArguments(variables map[string]any) ([]any, error) {
 		if err != nil {
 			located := input.At(ast.PathName(definition.Name), err)
 			refusal := coded.BadInput(f.source.Alias, located.Path, located.Error())
-			refusal.Locations = locate(f.source)
+			refusal.Locations = coded.Locate(f.source.Position)
 			return nil, refusal
 		}
 	}
@@ -79,10 +78,6 @@ func Literal(value *ast.Value, variables map[string]any) (any, error) {
 		return nil, errors.New("has a number that is out of range: " + number.Num)
 	}
 	return raw, err
-}
-
-func locate(source *ast.Field) []gqlerror.Location {
-	return []gqlerror.Location{{Line: source.Position.Line, Column: source.Position.Column}}
 }
 
 func usesVariables(arguments ast.ArgumentList) bool {

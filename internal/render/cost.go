@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
+
+	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/kv"
 )
 
 // What a field costs each time it is in the answer. A point is about the work of writing one value.
@@ -19,8 +22,6 @@ const (
 
 	// assumedItems is the estimate for a list that nothing sizes. A run counts the real ones.
 	assumedItems = 10
-	// maxItems is the most that a page or an input list holds. Asking for more is refused by the field.
-	maxPage, maxItems = 100, 1_000
 )
 
 // price works out from the schema what a field costs, and what says how many items it has.
@@ -78,15 +79,16 @@ func (s *Schema) introspectionItems() map[string]float64 {
 }
 
 // asked returns how many items the field's arguments ask for. Each is loaded, whether or not it is shown.
+// More than a page or a list may hold is refused by the field.
 func (f *field) asked(args [][]any) int {
 	if f.sizedBy == unsized {
 		return 0
 	}
 	switch size := reflect.Indirect(reflect.ValueOf(args[f.slot][f.sizedBy])); size.Kind() {
 	case reflect.Int:
-		return min(max(int(size.Int()), 0), maxPage)
+		return min(max(int(size.Int()), 0), kv.MaxPage)
 	case reflect.Slice:
-		return min(size.Len(), maxItems)
+		return min(size.Len(), check.MaxItems)
 	default:
 		return 0
 	}

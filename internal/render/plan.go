@@ -20,13 +20,13 @@ type Plan struct {
 	serial bool
 	// args has a slot for each field that needs the load pass, and in it the arguments if they use no variables.
 	args [][]any
-	// variable has the fields whose arguments do.
-	variable []*field
+	// unbound has the fields whose arguments do.
+	unbound []*field
 	// size counts the fields, and work the selections and values that were read to compile them.
 	size, work int
 	// uses counts how often each variable stands in an argument.
 	uses map[string]int
-	// untyped is set if one stands inside a scalar such as _Any, whose reader does not know the variable's type.
+	// untyped is set if a variable stands inside a scalar such as _Any, whose reader does not know the variable's type.
 	untyped bool
 	// estimate is the cost, unless a variable decides the size of a list.
 	estimate      float64
@@ -169,7 +169,7 @@ func (c *compiler) field(object *ast.Definition, collected collected) (*field, e
 	c.price(f, object)
 	var err error
 	if usesVariables(f.source.Arguments) {
-		c.plan.variable = append(c.plan.variable, f)
+		c.plan.unbound = append(c.plan.unbound, f)
 		c.plan.variableSizes = c.plan.variableSizes || f.sizedBy != unsized
 	} else if f.Arguments != nil {
 		if c.plan.args[f.slot], err = f.readArguments(nil); err != nil {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"github.com/souk-gateway/souk/internal/coded"
 )
 
 // MaxFailures is the most errors that one answer lists.
@@ -163,7 +165,7 @@ func (w *writer) trace(from int, step ast.PathElement, source *ast.Field) {
 		failure := &w.failures[i]
 		failure.Path = append(failure.Path, step)
 		if failure.Locations == nil && source != nil {
-			failure.Locations = locate(source)
+			failure.Locations = coded.Locate(source.Position)
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/souk-gateway/souk/internal/remote"
 )
 
 const (
@@ -48,7 +50,7 @@ func ReadCollector(getenv func(string) string) (*Collector, error) {
 	endpoint, endpointName := env.setting("ENDPOINT")
 	exporter := env.word("OTEL_TRACES_EXPORTER")
 	if env.word("OTEL_SDK_DISABLED") == "true" || exporter == "none" || exporter == "" && endpoint == "" {
-		return nil, nil //nolint:nilnil // traces are off
+		return nil, nil // traces are off
 	}
 	if exporter != "" && exporter != "otlp" {
 		return nil, errors.New("OTEL_TRACES_EXPORTER must be otlp or none")
@@ -56,8 +58,8 @@ func ReadCollector(getenv func(string) string) (*Collector, error) {
 	if protocol, name := env.setting("PROTOCOL"); protocol != "" && !strings.HasPrefix(strings.ToLower(protocol), "http/") {
 		return nil, fmt.Errorf("%s must be http/json: send traces to the collector's HTTP port, usually 4318", name)
 	}
-	parsed, err := url.Parse(cmp.Or(endpoint, defaultCollector))
-	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	parsed, ok := remote.ParseURL(cmp.Or(endpoint, defaultCollector))
+	if !ok {
 		return nil, fmt.Errorf("%s must be a URL such as %s", endpointName, defaultCollector)
 	}
 	if endpointName == "OTEL_EXPORTER_OTLP_ENDPOINT" {

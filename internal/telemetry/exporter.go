@@ -8,13 +8,14 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/klauspost/compress/gzip"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	"golang.org/x/time/rate"
+
+	"github.com/souk-gateway/souk/internal/remote"
 )
 
 const (
@@ -34,9 +35,8 @@ func newExporter(collector *Collector, logger *slog.Logger) *exporter {
 	return &exporter{
 		collector: collector, logger: logger, faultLog: rate.Sometimes{Interval: time.Minute},
 		client: &http.Client{
-			Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: collector.tls},
-			// A redirect could take the headers somewhere that the operator did not name.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: collector.tls},
+			CheckRedirect: remote.NoRedirects,
 		},
 	}
 }
@@ -44,10 +44,7 @@ func newExporter(collector *Collector, logger *slog.Logger) *exporter {
 // ExportSpans logs a failure itself, since the SDK would write it past the logger.
 func (e *exporter) ExportSpans(ctx context.Context, spans []sdktrace.ReadOnlySpan) error {
 	if err := e.export(ctx, spans); err != nil {
-		if withURL, ok := errors.AsType[*url.Error](err); ok {
-			err = withURL.Err
-		}
-		e.faultLog.Do(func() { e.logger.Warn("could not send spans to the collector", "error", err) })
+		e.faultLog.Do(func() { e.logger.Warn("could not send spans to the collector", "error", remote.WithoutURL(err)) })
 	}
 	return nil
 }

@@ -73,7 +73,7 @@ func (r *valueReader) read() (any, error) {
 	case '{':
 		return r.readObject()
 	default:
-		return nil, nil //nolint:nilnil // null
+		return nil, nil // null
 	}
 }
 
