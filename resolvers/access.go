@@ -12,6 +12,8 @@ import (
 	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/lottery"
+	"github.com/souk-gateway/souk/store/reaction"
 	"github.com/souk-gateway/souk/store/user"
 )
 
@@ -45,7 +47,7 @@ func Authorize(ctx context.Context, parent any, requires graph.Access, guests bo
 		return nil
 	case requires != graph.AccessOwner:
 		return errNotService
-	case parent == nil: // a root field, which gets its owner from owner or cartOwner
+	case parent == nil: // a root field, which gets its owner from owner or ownerOrGuest
 		return nil
 	}
 	if of, ok := parent.(*user.User); ok && of.ID == caller.ID {
@@ -54,8 +56,8 @@ func Authorize(ctx context.Context, parent any, requires graph.Access, guests bo
 	return errNotOwner
 }
 
-// cartOwner returns the user or guest whom an input is about: the caller, or whomever a service names.
-func cartOwner(ctx context.Context, named *string) (string, error) {
+// ownerOrGuest returns the user or guest whom an input is about: the caller, or whomever a service names.
+func ownerOrGuest(ctx context.Context, named *string) (string, error) {
 	switch caller := auth.CallerOf(ctx); {
 	case caller.Kind == auth.Anonymous:
 		return "", errNoToken
@@ -70,13 +72,34 @@ func cartOwner(ctx context.Context, named *string) (string, error) {
 	}
 }
 
-// owner is cartOwner for everything that guests do not have.
+// owner is ownerOrGuest for everything that guests do not have.
 func owner(ctx context.Context, named *string) (string, error) {
-	id, err := cartOwner(ctx, named)
+	id, err := ownerOrGuest(ctx, named)
 	if err == nil && user.IsGuest(id) {
 		return "", check.Refuse(check.Invalid, check.At("userId"), "must be a user, not a guest")
 	}
 	return id, err
+}
+
+// mayDeleteComment lets in the owner of the comment, and the owner of the post that it is on.
+func (r *Root) mayDeleteComment(ctx context.Context, comment *reaction.Comment) error {
+	refusal := Authorize(ctx, &comment.Author, graph.AccessOwner, false)
+	if refusal == nil || comment.Subject.Kind != reaction.Post {
+		return refusal
+	}
+	p, err := r.store.Feeds.Post(ctx, comment.Subject.ID)
+	switch {
+	case err != nil:
+		return err
+	case p == nil:
+		return refusal
+	}
+	return Authorize(ctx, p.Author(), graph.AccessOwner, false)
+}
+
+// mayDraw lets in the host and services.
+func mayDraw(ctx context.Context, l *lottery.Lottery) bool {
+	return auth.CallerOf(ctx).Kind == auth.Service || l.HostedBy(viewerID(ctx))
 }
 
 // viewerID returns the calling user, or "" for a guest, a service or nobody.

@@ -1,6 +1,10 @@
 package resolvers
 
-import "github.com/souk-gateway/souk/store/kv"
+import (
+	"context"
+
+	"github.com/souk-gateway/souk/store/kv"
+)
 
 // each returns f of each item.
 func each[T, U any](items []T, f func(T) U) []U {
@@ -12,7 +16,7 @@ func each[T, U any](items []T, f func(T) U) []U {
 }
 
 // sparse loads a value for each key, in one call, and gives the zero value for the zero key.
-func sparse[K comparable, V any](keys []K, load func([]K) ([]V, error)) ([]V, error) {
+func sparse[K comparable, V any](ctx context.Context, keys []K, load func(context.Context, []K) ([]V, error)) ([]V, error) {
 	var none K
 	var places []int
 	var present []K
@@ -21,15 +25,12 @@ func sparse[K comparable, V any](keys []K, load func([]K) ([]V, error)) ([]V, er
 			places, present = append(places, i), append(present, key)
 		}
 	}
-	loaded, err := load(present)
+	loaded, err := load(ctx, present)
 	values, errs := make([]V, len(keys)), make(kv.ItemErrors, len(keys))
 	for i, place := range places {
 		if errs[place] = kv.ErrorAt(err, i); errs[place] == nil {
 			values[place] = loaded[i]
 		}
 	}
-	if errs.Unwrap() == nil {
-		return values, nil
-	}
-	return values, errs
+	return values, errs.OrNil()
 }

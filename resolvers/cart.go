@@ -20,9 +20,7 @@ func (r userResolver) Cart(ctx context.Context, users []*user.User) ([]*cart.Car
 
 // Cart is there after a refusal too, unless it was the user ID that was refused.
 func (r cartPayloadResolver) Cart(ctx context.Context, payloads []*graph.CartPayload) ([]*cart.Cart, error) {
-	return sparse(each(payloads, func(p *graph.CartPayload) string { return p.UserID }), func(userIDs []string) ([]*cart.Cart, error) {
-		return r.carts.LoadAll(ctx, userIDs)
-	})
+	return sparse(ctx, each(payloads, func(p *graph.CartPayload) string { return p.UserID }), r.carts.LoadAll)
 }
 
 func (r mutationResolver) AddCartLines(ctx context.Context, input graph.AddCartLinesInput) (*graph.CartPayload, error) {
@@ -59,7 +57,7 @@ func (r mutationResolver) MergeGuestCart(ctx context.Context, input graph.MergeG
 // changeCart runs a mutation on the cart that its input is about.
 func changeCart(ctx context.Context, named *string, change func(userID string) error) (*graph.CartPayload, error) {
 	payload := &graph.CartPayload{}
-	userID, err := cartOwner(ctx, named)
+	userID, err := ownerOrGuest(ctx, named)
 	if err == nil {
 		payload.UserID = userID
 		err = change(userID)

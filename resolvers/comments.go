@@ -36,16 +36,12 @@ func (r commentResolver) Subject(ctx context.Context, comments []*reaction.Comme
 }
 
 func (r commentResolver) ReplyTo(ctx context.Context, comments []*reaction.Comment) ([]*reaction.Comment, error) {
-	return r.commentsAt(ctx, each(comments, func(c *reaction.Comment) reaction.Ref { return c.Answers }))
+	return sparse(ctx, each(comments, func(c *reaction.Comment) reaction.Ref { return c.Answers }), r.store.Reactions.Comments)
 }
 
 // Comment is null when a retry finds that the comment has since been deleted.
 func (r commentPayloadResolver) Comment(ctx context.Context, payloads []*graph.CommentPayload) ([]*reaction.Comment, error) {
-	return r.commentsAt(ctx, each(payloads, func(p *graph.CommentPayload) reaction.Ref { return p.Ref }))
-}
-
-func (r *Root) commentsAt(ctx context.Context, refs []reaction.Ref) ([]*reaction.Comment, error) {
-	return sparse(refs, func(refs []reaction.Ref) ([]*reaction.Comment, error) { return r.store.Reactions.Comments(ctx, refs) })
+	return sparse(ctx, each(payloads, func(p *graph.CommentPayload) reaction.Ref { return p.Ref }), r.store.Reactions.Comments)
 }
 
 func (r mutationResolver) AddComment(ctx context.Context, input graph.AddCommentInput) (*graph.CommentPayload, error) {
@@ -72,24 +68,8 @@ func (r *Root) deleteComment(ctx context.Context, id string) error {
 	if err != nil || comments[0] == nil {
 		return err
 	}
-	if err := r.mayDelete(ctx, comments[0]); err != nil {
+	if err := r.mayDeleteComment(ctx, comments[0]); err != nil {
 		return err
 	}
 	return r.store.Reactions.DeleteComment(ctx, comments[0])
-}
-
-// mayDelete lets in the owner of the comment, and the owner of the post that it is on.
-func (r *Root) mayDelete(ctx context.Context, comment *reaction.Comment) error {
-	refusal := Authorize(ctx, &comment.Author, graph.AccessOwner, false)
-	if refusal == nil || comment.Subject.Kind != reaction.Post {
-		return refusal
-	}
-	p, err := r.store.Feeds.Post(ctx, comment.Subject.ID)
-	switch {
-	case err != nil:
-		return err
-	case p == nil:
-		return refusal
-	}
-	return Authorize(ctx, p.Author(), graph.AccessOwner, false)
 }

@@ -4,7 +4,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/souk-gateway/souk/internal/app"
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/internal/demo"
@@ -15,13 +14,6 @@ import (
 
 func eraseUser(g *apptest.Gateway, userID string) apptest.Answer {
 	return g.Service().Mutate("eraseUser", object{"userId": userID}, "")
-}
-
-func wantErased(t *testing.T, g *apptest.Gateway, userID string) {
-	t.Helper()
-	if traces := storetest.Traces(t, g.Config.Store, userID); len(traces) > 0 {
-		t.Errorf("%s is still in %q", userID, traces)
-	}
 }
 
 // Between them, the sample shop and the playground's tabs use every capability.
@@ -42,7 +34,7 @@ func TestNothingNamesAnErasedUser(t *testing.T) {
 			t.Errorf("%s has too little data to test with: %q", userID, traces)
 		}
 		eraseUser(g, userID).OK()
-		wantErased(t, g, userID)
+		wantNoTrace(t, g, userID)
 		if i == 0 && g.User(users[1]).Do(others).Body != before {
 			t.Error("another user's data changed")
 		}
@@ -66,15 +58,13 @@ func TestEarlierTokensAndOrdersStayRefused(t *testing.T) {
 func TestAnotherInstanceFinishesAnErasure(t *testing.T) {
 	t.Parallel()
 	g := apptest.StartDemo(t)
-	dying := g.Another(func(config *app.Config) {
-		config.Store.Backend = storetest.DiesBefore(t, config.Store.Backend, demo.User+":following")
-	})
+	dying := instanceDyingBefore(t, g, demo.User+":following")
 	if eraseUser(dying, demo.User).Code() == "" {
 		t.Fatal("the instance did not die halfway")
 	}
 	g.Clock.Advance(time.Minute)
 	g.RunChores()
-	wantErased(t, g, demo.User)
+	wantNoTrace(t, g, demo.User)
 }
 
 func TestARetryDoesNotBringAnErasedUserBack(t *testing.T) {
@@ -97,5 +87,5 @@ func TestARetryDoesNotBringAnErasedUserBack(t *testing.T) {
 	create()
 	eraseUser(g, userID).OK()
 	create()
-	wantErased(t, g, userID)
+	wantNoTrace(t, g, userID)
 }

@@ -39,7 +39,7 @@ func (r queryResolver) Entities(ctx context.Context, representations []federatio
 		}
 	}
 
-	products, err := sparse(skus, func(skus []string) ([]*product.Product, error) { return r.store.Products.Products(ctx, skus) })
+	products, err := sparse(ctx, skus, r.store.Products.Products)
 	for i, p := range products {
 		if p != nil {
 			entities[i] = p
@@ -47,10 +47,7 @@ func (r queryResolver) Entities(ctx context.Context, representations []federatio
 			errs[i] = kv.ErrorAt(err, i)
 		}
 	}
-	if errs.Unwrap() == nil {
-		return entities, nil
-	}
-	return entities, errs
+	return entities, errs.OrNil()
 }
 
 // userEntity gives no more than Query.user and Query.viewer do, since anyone can make up a representation.

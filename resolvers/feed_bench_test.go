@@ -48,7 +48,7 @@ func BenchmarkReaderOfManyPublishers(b *testing.B) {
 			followInBulk(b, g, "ada", publishers)
 			for range postsEach {
 				g.Clock.Advance(time.Minute)
-				feedInParallel(b, publishers, func(i int) error {
+				inParallel(b, publishers, func(i int) error {
 					_, err := g.Store.Feeds.Publish(b.Context(), fmt.Sprint("p", i), feed.Draft{Title: "title"}, kv.Idempotency{})
 					return err
 				})

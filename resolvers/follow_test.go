@@ -4,16 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/souk-gateway/souk/internal/app"
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/follow"
 	"github.com/souk-gateway/souk/store/kv"
-	"github.com/souk-gateway/souk/store/storetest"
 )
 
 func followAll(caller apptest.Caller, targets ...string) {
@@ -25,7 +22,7 @@ func followAll(caller apptest.Caller, targets ...string) {
 // followInBulk makes a user follow p0, p1 and so on, in no set order.
 func followInBulk(tb testing.TB, g *apptest.Gateway, userID string, count int) {
 	tb.Helper()
-	feedInParallel(tb, count, func(i int) error { return g.Store.Follows.Follow(tb.Context(), userID, fmt.Sprint("p", i)) })
+	inParallel(tb, count, func(i int) error { return g.Store.Follows.Follow(tb.Context(), userID, fmt.Sprint("p", i)) })
 }
 
 // followSeedList puts p0, p1 and so on straight into a user's following or followers, and leaves their own side out.
@@ -45,29 +42,6 @@ func followSeedList(tb testing.TB, db *kv.DB, userID, list string, count int) {
 			tb.Fatal(err)
 		}
 	}
-}
-
-func feedInParallel(tb testing.TB, count int, do func(i int) error) {
-	tb.Helper()
-	const workers = 64
-	var all sync.WaitGroup
-	for worker := range workers {
-		all.Go(func() {
-			for i := worker; i < count; i += workers {
-				if err := do(i); err != nil {
-					tb.Error(err)
-					return
-				}
-			}
-		})
-	}
-	all.Wait()
-}
-
-// followCrashing starts an instance that dies just before it sends a script that names text.
-func followCrashing(t *testing.T, g *apptest.Gateway, text string) *apptest.Gateway {
-	t.Helper()
-	return g.Another(func(c *app.Config) { c.Store.Backend = storetest.DiesBefore(t, c.Store.Backend, text) })
 }
 
 func TestCommonFollowsSuggestionsAndFriends(t *testing.T) {
@@ -141,7 +115,7 @@ const secondHalf = "}:operations"
 func TestAFollowConvergesAfterACrashBetweenItsHalves(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
-	crashing := followCrashing(t, g, secondHalf).User("ada")
+	crashing := instanceDyingBefore(t, g, secondHalf).User("ada")
 	sides := func(following, followers string) {
 		t.Helper()
 		g.Service().Do(`{ ada: user(id: "ada") { following { totalCount } } bob: user(id: "bob") { followers { totalCount } } }`).OK().
@@ -193,13 +167,13 @@ func TestErasingFollowsLeavesNoTrace(t *testing.T) {
 	g := apptest.Start(t)
 	const gone = "the-erased-one"
 	followInBulk(t, g, gone, 120)
-	feedInParallel(t, 120, func(i int) error { return g.Store.Follows.Follow(t.Context(), fmt.Sprint("p", i), gone) })
+	inParallel(t, 120, func(i int) error { return g.Store.Follows.Follow(t.Context(), fmt.Sprint("p", i), gone) })
 	followAll(g.User("p0"), "p1")
 	g.User(gone).Mutate("markFeedRead", object{}, "").OK()
 	g.User("p0").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
 	g.User("stranger").Mutate("markFeedRead", object{"publisherId": gone}, "").OK()
 
-	crashing := followCrashing(t, g, secondHalf)
+	crashing := instanceDyingBefore(t, g, secondHalf)
 	if err := crashing.Store.Erasures.Erase(t.Context(), gone); err == nil {
 		t.Fatal("the first erasure was to be cut short")
 	}
@@ -208,9 +182,7 @@ func TestErasingFollowsLeavesNoTrace(t *testing.T) {
 		if err := g.Store.Erasures.Erase(t.Context(), gone); err != nil {
 			t.Fatal(err)
 		}
-		if traces := storetest.Traces(t, g.Config.Store, gone); len(traces) > 0 {
-			t.Errorf("the ID is still in %q", traces)
-		}
+		wantNoTrace(t, g, gone)
 	}
 	g.User("p0").Do(`{ viewer { following { nodes { id } } } }`).OK().Has("viewer.following.nodes.#.id", `["p1"]`)
 }
@@ -218,7 +190,7 @@ func TestErasingFollowsLeavesNoTrace(t *testing.T) {
 func TestFriendsConvergeWhicheverHalfComesFirst(t *testing.T) {
 	t.Parallel()
 	g, random := apptest.Start(t), rand.New(rand.NewPCG(3, 3))
-	instances, pair := []*apptest.Gateway{g, followCrashing(t, g, secondHalf)}, []string{"ada", "bob"}
+	instances, pair := []*apptest.Gateway{g, instanceDyingBefore(t, g, secondHalf)}, []string{"ada", "bob"}
 	var follows [2]bool
 	for round := range 30 {
 		for range 1 + random.IntN(5) {

@@ -41,7 +41,7 @@ func (r mutationResolver) RecordPurchase(ctx context.Context, order history.Orde
 
 func (r mutationResolver) ForgetPurchases(ctx context.Context, input graph.ForgetPurchasesInput) (*graph.UserPayload, error) {
 	// A service may have recorded purchases for a guest, so it may name one here too.
-	userID, err := cartOwner(ctx, input.UserID)
+	userID, err := ownerOrGuest(ctx, input.UserID)
 	if err == nil {
 		err = r.store.History.Forget(ctx, history.Ref{UserID: userID, SupplierID: input.SupplierID}, input.Skus)
 	}

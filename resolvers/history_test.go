@@ -211,6 +211,6 @@ func TestTheLargestOrderLeavesTheCart(t *testing.T) {
 		readHistory(g, "u1", skus[998%suppliers], 1, nil).Has("viewer.h.totalCount", strconv.Itoa(999/suppliers)).
 			Has("viewer.h.nodes.0.[sku,orderNo]", `["sku-0998","2"]`)
 		eraseUser(g, "u1").OK()
-		wantErased(t, g, ":user:u1")
+		wantNoTrace(t, g, ":user:u1")
 	}
 }

@@ -45,7 +45,7 @@ func (r *Root) productsNamed(ctx context.Context, texts []string) ([]*product.Pr
 		}
 		return text
 	})
-	return sparse(skus, func(skus []string) ([]*product.Product, error) { return r.store.Products.Products(ctx, skus) })
+	return sparse(ctx, skus, r.store.Products.Products)
 }
 
 func (r mutationResolver) RecordHits(ctx context.Context, input graph.RecordHitsInput) (*graph.HotListPayload, error) {

@@ -13,7 +13,7 @@ import (
 
 // likeablePost publishes a post, and returns it as a SubjectInput.
 func likeablePost(author apptest.Caller) object {
-	return object{"postId": author.Mutate("publishPost", object{"title": "A post"}, "post { id }").OK().Get("post.id").String()}
+	return object{"postId": feedPublish(author, "A post")}
 }
 
 func likeableProduct(g *apptest.Gateway, sku string) object {

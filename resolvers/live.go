@@ -39,7 +39,7 @@ func present[T any](state T, err error) (<-chan T, error) {
 }
 
 func (r subscriptionResolver) CartChanged(ctx context.Context, named *string) (<-chan *cart.Cart, error) {
-	userID, err := cartOwner(ctx, named)
+	userID, err := ownerOrGuest(ctx, named)
 	if err != nil {
 		return present[*cart.Cart](nil, err)
 	}

@@ -15,25 +15,20 @@ const (
 	liveCart    = `subscription { cartChanged { totalQuantity subtotal { amount } } }`
 	liveHotList = `subscription { hotListChanged(name: "searches") { to entries { item score } } }`
 	liveLottery = `subscription($id: ID!) { lotteryChanged(id: $id) { status entrantCount winners { user { id } } } }`
-	liveGuest   = "0123456789abcdef0123456789abcdef"
 )
 
-func liveAdd(caller apptest.Caller, line apptest.Object) {
-	caller.Mutate("addCartLines", apptest.Object{"lines": []apptest.Object{line}}, "").OK()
-}
-
-func livePrice(g *apptest.Gateway, price string, promotion apptest.Object) {
-	product := apptest.Object{"sku": "A", "supplierId": "s1", "title": "A", "listPrice": price, "promotion": promotion}
-	g.Service().Mutate("upsertProducts", apptest.Object{"products": []apptest.Object{product}}, "").OK()
+func livePrice(g *apptest.Gateway, price string, promotion object) {
+	product := object{"sku": "A", "supplierId": "s1", "title": "A", "listPrice": price, "promotion": promotion}
+	g.Service().Mutate("upsertProducts", object{"products": []object{product}}, "").OK()
 }
 
 func liveHit(g *apptest.Gateway, item string) {
-	g.Service().Mutate("recordHits", apptest.Object{"list": "searches", "hits": []apptest.Object{{"item": item}}}, "").OK()
+	g.Service().Mutate("recordHits", object{"list": "searches", "hits": []object{{"item": item}}}, "").OK()
 }
 
-func liveCreateLottery(g *apptest.Gateway, input apptest.Object) apptest.Object {
-	input["title"], input["prizes"] = "Tea", []apptest.Object{{"name": "A pot"}}
-	return apptest.Object{"id": g.User("host").Mutate("createLottery", input, "lottery { id }").OK().Get("lottery.id").String()}
+func liveCreateLottery(g *apptest.Gateway, input object) object {
+	input["title"], input["prizes"] = "Tea", []object{{"name": "A pot"}}
+	return object{"id": g.User("host").Mutate("createLottery", input, "lottery { id }").OK().Get("lottery.id").String()}
 }
 
 func TestLiveCartFollowsAnotherInstance(t *testing.T) {
@@ -44,15 +39,15 @@ func TestLiveCartFollowsAnotherInstance(t *testing.T) {
 	events := g.User("ada").Subscribe(liveCart)
 	events.Next().OK().Has("cartChanged.totalQuantity", `0`)
 
-	liveAdd(other.User("bob"), apptest.Object{"sku": "A", "quantity": 7})
-	liveAdd(other.User("ada"), apptest.Object{"sku": "A"})
+	addLines(other.User("bob"), object{"sku": "A", "quantity": 7}).OK()
+	addLines(other.User("ada"), object{"sku": "A"}).OK()
 	events.Next().Has("cartChanged", `{"totalQuantity": 1, "subtotal": {"amount": "10.00"}}`)
 
 	livePrice(other, "12.00", nil)
 	events.Next().Has("cartChanged.subtotal.amount", `"12.00"`)
 
-	other.Service().Mutate("recordPurchase", apptest.Object{
-		"userId": "ada", "orderNo": "1", "paidAt": g.Clock.Now().Add(time.Second), "items": []apptest.Object{{"sku": "A"}}, "removeFromCart": true,
+	other.Service().Mutate("recordPurchase", object{
+		"userId": "ada", "orderNo": "1", "paidAt": g.Clock.Now().Add(time.Second), "items": []object{{"sku": "A"}}, "removeFromCart": true,
 	}, "").OK()
 	events.Next().Has("cartChanged.totalQuantity", `0`)
 }
@@ -61,12 +56,12 @@ func TestLiveCartOfAGuestEmptiesOnMerge(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
 	g.Stock("A")
-	liveAdd(g.Guest(liveGuest), apptest.Object{"sku": "A"})
-	guest, user := g.Guest(liveGuest).Subscribe(liveCart), g.User("ada").Subscribe(liveCart)
+	addLines(g.Guest(guestSecret), object{"sku": "A"}).OK()
+	guest, user := g.Guest(guestSecret).Subscribe(liveCart), g.User("ada").Subscribe(liveCart)
 	guest.Next().Has("cartChanged.totalQuantity", `1`)
 	user.Next().Has("cartChanged.totalQuantity", `0`)
 
-	g.Another().User("ada").Mutate("mergeGuestCart", apptest.Object{"guestSecret": liveGuest}, "").OK()
+	g.Another().User("ada").Mutate("mergeGuestCart", object{"guestSecret": guestSecret}, "").OK()
 	guest.Next().Has("cartChanged.totalQuantity", `0`)
 	user.Next().Has("cartChanged.totalQuantity", `1`)
 }
@@ -75,8 +70,8 @@ func TestLiveCartFollowsTheClock(t *testing.T) {
 	t.Parallel()
 	const soon = 100 * time.Millisecond
 	g := apptest.Start(t)
-	livePrice(g, "10.00", apptest.Object{"price": "8.00", "endsAt": g.Clock.Now().Add(soon)})
-	liveAdd(g.User("ada"), apptest.Object{"sku": "A", "expiresAt": g.Clock.Now().Add(2 * soon)})
+	livePrice(g, "10.00", object{"price": "8.00", "endsAt": g.Clock.Now().Add(soon)})
+	addLines(g.User("ada"), object{"sku": "A", "expiresAt": g.Clock.Now().Add(2 * soon)}).OK()
 	events := g.User("ada").Subscribe(liveCart)
 	events.Next().Has("cartChanged.subtotal.amount", `"8.00"`)
 	g.Clock.Advance(soon)
@@ -102,10 +97,10 @@ func TestLiveCartConverges(t *testing.T) {
 				livePrice(writer, fmt.Sprint(price), nil)
 			case 1:
 				quantity = 0
-				writer.User("ada").Mutate("clearCart", apptest.Object{}, "").OK()
+				writer.User("ada").Mutate("clearCart", object{}, "").OK()
 			default:
 				quantity++
-				liveAdd(writer.User("ada"), apptest.Object{"sku": "A"})
+				addLines(writer.User("ada"), object{"sku": "A"}).OK()
 			}
 		}
 		want := fmt.Sprintf(`{"data":{"cartChanged":{"totalQuantity":%d,"subtotal":{"amount":"%d.00"}}}}`, quantity, quantity*price)
@@ -127,23 +122,23 @@ func TestLiveFeed(t *testing.T) {
 	events := g.User("ada").Subscribe(`subscription { feedChanged { publishers { nodes { unreadCount latestPost { title } } } } }`)
 	events.Next().OK().Has(entries, `[]`)
 
-	other.User("bob").Mutate("publishPost", apptest.Object{"title": "first"}, "").OK()
+	other.User("bob").Mutate("publishPost", object{"title": "first"}, "").OK()
 	g.Clock.Advance(time.Second)
-	other.User("ada").Mutate("follow", apptest.Object{"targetId": "bob"}, "").OK()
+	other.User("ada").Mutate("follow", object{"targetId": "bob"}, "").OK()
 	events.Next().Has(entries, `[{"unreadCount": 0, "latestPost": {"title": "first"}}]`)
 
 	g.Clock.Advance(time.Second)
-	id := other.User("bob").Mutate("publishPost", apptest.Object{"title": "second"}, "post { id }").Get("post.id").String()
+	id := other.User("bob").Mutate("publishPost", object{"title": "second"}, "post { id }").Get("post.id").String()
 	events.Next().Has(entries, `[{"unreadCount": 1, "latestPost": {"title": "second"}}]`)
 
 	g.Clock.Advance(time.Second)
-	other.User("ada").Mutate("markFeedRead", apptest.Object{}, "").OK()
+	other.User("ada").Mutate("markFeedRead", object{}, "").OK()
 	events.Next().Has(entries+".0.unreadCount", `0`)
 
-	other.User("bob").Mutate("deletePost", apptest.Object{"id": id}, "").OK()
+	other.User("bob").Mutate("deletePost", object{"id": id}, "").OK()
 	events.Next().Has(entries+".0.latestPost.title", `"first"`)
 
-	other.User("ada").Mutate("unfollow", apptest.Object{"targetId": "bob"}, "").OK()
+	other.User("ada").Mutate("unfollow", object{"targetId": "bob"}, "").OK()
 	events.Next().Has(entries, `[]`)
 }
 
@@ -180,10 +175,10 @@ func TestLiveHotListStartsANewDay(t *testing.T) {
 func TestLiveHotListEndsWhenMadePrivate(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
-	g.Service().Mutate("configureHotList", apptest.Object{"list": "searches", "public": true}, "").OK()
+	g.Service().Mutate("configureHotList", object{"list": "searches", "public": true}, "").OK()
 	events := g.User("ada").Subscribe(liveHotList)
 	events.Next().OK()
-	g.Another().Service().Mutate("configureHotList", apptest.Object{"list": "searches", "public": false}, "").OK()
+	g.Another().Service().Mutate("configureHotList", object{"list": "searches", "public": false}, "").OK()
 	g.Clock.Advance(2 * time.Second)
 	events.Next().Fails(coded.Forbidden)
 	events.Ends()
@@ -193,18 +188,18 @@ func TestLiveLotteryEndsAfterTheDraw(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
 	other := g.Another()
-	lottery := liveCreateLottery(g, apptest.Object{})
+	lottery := liveCreateLottery(g, object{})
 	started := time.Now()
 	events := g.Anonymous().Subscribe(liveLottery, lottery)
 	events.Next().OK().Has("lotteryChanged.status", `"OPEN"`)
 
-	other.User("ada").Mutate("enterLottery", apptest.Object{"lotteryId": lottery["id"]}, "").OK()
+	other.User("ada").Mutate("enterLottery", object{"lotteryId": lottery["id"]}, "").OK()
 	events.Next().Has("lotteryChanged.entrantCount", `1`)
 	if took := time.Since(started); took < time.Second {
 		t.Errorf("two events took %v", took)
 	}
 
-	other.User("host").Mutate("drawLottery", apptest.Object{"lotteryId": lottery["id"]}, "").OK()
+	other.User("host").Mutate("drawLottery", object{"lotteryId": lottery["id"]}, "").OK()
 	drawn := events.Next()
 	if drawn.Get("lotteryChanged.status").String() == "CLOSED" {
 		drawn = events.Next()
@@ -220,7 +215,7 @@ func TestLiveLotteryEndsAfterTheDraw(t *testing.T) {
 func TestLiveLotteryClosesByTheClock(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
-	events := g.Anonymous().Subscribe(liveLottery, liveCreateLottery(g, apptest.Object{"closesAt": g.Clock.Now().Add(time.Second)}))
+	events := g.Anonymous().Subscribe(liveLottery, liveCreateLottery(g, object{"closesAt": g.Clock.Now().Add(time.Second)}))
 	events.Next().Has("lotteryChanged.status", `"OPEN"`)
 	g.Clock.Advance(time.Second)
 	events.Next().Has("lotteryChanged.status", `"CLOSED"`)
@@ -239,7 +234,7 @@ func TestLiveRefusals(t *testing.T) {
 		says   string
 	}{
 		{g.Anonymous(), `cartChanged`, coded.Unauthenticated, "token"},
-		{g.Guest(liveGuest), `feedChanged`, coded.Unauthenticated, "token"},
+		{g.Guest(guestSecret), `feedChanged`, coded.Unauthenticated, "token"},
 		{g.Service(), `cartChanged`, coded.BadUserInput, "subscription: userId is required"},
 		{g.Service(), `feedChanged`, coded.BadUserInput, "subscription: userId is required"},
 		{g.Anonymous(), `hotListChanged(name: "private")`, coded.Unauthenticated, "public"},

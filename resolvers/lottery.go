@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/souk-gateway/souk/graph"
-	"github.com/souk-gateway/souk/internal/auth"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/lottery"
 	"github.com/souk-gateway/souk/store/product"
@@ -50,16 +49,12 @@ func (r lotteryResolver) Winners(ctx context.Context, lotteries []*lottery.Lotte
 }
 
 func (r prizeResolver) Product(ctx context.Context, prizes []*lottery.Prize) ([]*product.Product, error) {
-	return sparse(each(prizes, func(p *lottery.Prize) string { return kv.OrEmpty(p.SKU) }), func(skus []string) ([]*product.Product, error) {
-		return r.store.Products.Products(ctx, skus)
-	})
+	return sparse(ctx, each(prizes, func(p *lottery.Prize) string { return kv.OrEmpty(p.SKU) }), r.store.Products.Products)
 }
 
 // Lottery is there after a refusal too, if the input named one that exists.
 func (r lotteryPayloadResolver) Lottery(ctx context.Context, payloads []*graph.LotteryPayload) ([]*lottery.Lottery, error) {
-	return sparse(each(payloads, func(p *graph.LotteryPayload) string { return p.LotteryID }), func(ids []string) ([]*lottery.Lottery, error) {
-		return r.store.Lotteries.Lotteries(ctx, ids)
-	})
+	return sparse(ctx, each(payloads, func(p *graph.LotteryPayload) string { return p.LotteryID }), r.store.Lotteries.Lotteries)
 }
 
 func (r mutationResolver) CreateLottery(ctx context.Context, input graph.CreateLotteryInput) (*graph.LotteryPayload, error) {
@@ -84,7 +79,7 @@ func (r mutationResolver) DrawLottery(ctx context.Context, input graph.DrawLotte
 	if err != nil {
 		return nil, err
 	}
-	if l != nil && auth.CallerOf(ctx).Kind != auth.Service && !l.HostedBy(viewerID(ctx)) {
+	if l != nil && !mayDraw(ctx, l) {
 		return nil, errNotOwner
 	}
 	return lotteryPayload(input.LotteryID, r.store.Lotteries.Draw(ctx, l, input.Beacon))

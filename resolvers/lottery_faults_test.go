@@ -13,12 +13,6 @@ import (
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
-// instanceDyingBefore starts an instance that gets no further than the first script with text in it.
-func instanceDyingBefore(t *testing.T, g *apptest.Gateway, text string) *apptest.Gateway {
-	t.Helper()
-	return g.Another(func(config *app.Config) { config.Store.Backend = storetest.DiesBefore(t, config.Store.Backend, text) })
-}
-
 func TestLotteryDrawIsFinishedByAnotherInstance(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
@@ -32,9 +26,7 @@ func TestLotteryDrawIsFinishedByAnotherInstance(t *testing.T) {
 	g.Clock.Advance(15 * time.Second)
 	g.RunChores()
 	lotteryVerify(t, lotteryRead(g.Anonymous(), id).Has("lottery.beacon", `"8f3e"`).Has("lottery.winners.#", `3`))
-	if keys := storetest.Traces(t, g.Config.Store, ":due"); len(keys) > 0 {
-		t.Errorf("the lottery is still scheduled in %v", keys)
-	}
+	wantNoTrace(t, g, ":due")
 }
 
 func TestLotteryConvergesAfterACrashBetweenSlots(t *testing.T) {
@@ -91,9 +83,7 @@ func TestLotteryEraseLeavesAVerifiableDraw(t *testing.T) {
 		t.Errorf("the host is %q", pseudonym)
 	}
 	lotteryDraw(g.User(pseudonym), hosted, nil).Fails(coded.Forbidden)
-	if keys := storetest.Traces(t, g.Config.Store, gone); len(keys) > 0 {
-		t.Errorf("the ID is still in %v", keys)
-	}
+	wantNoTrace(t, g, gone)
 }
 
 func TestLotteryKeepsAnEntryErasedBetweenClosesAtAndTheDraw(t *testing.T) {
@@ -104,7 +94,7 @@ func TestLotteryKeepsAnEntryErasedBetweenClosesAtAndTheDraw(t *testing.T) {
 	g.Clock.Advance(time.Hour)
 	atClosing := lotteryRead(g.Anonymous(), id).Has("lottery.status", `"CLOSED"`).Get("lottery.entryIds").Raw
 	eraseUser(g, gone).OK()
-	wantErased(t, g, gone)
+	wantNoTrace(t, g, gone)
 
 	g.RunChores()
 	lotteryVerify(t, lotteryRead(g.Anonymous(), id).Has("lottery.entryIds", atClosing).Has("lottery.winners.#", `2`))

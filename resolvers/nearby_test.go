@@ -120,9 +120,7 @@ func TestNearbyBadInputIsRefusedAndNothingStored(t *testing.T) {
 		g.User("u").Mutate(mutation, object{"userId": "refused", "at": good["at"]}, "").Fails(coded.Forbidden)
 		g.Service().Mutate(mutation, object{"at": good["at"]}, "").Fails(coded.BadUserInput, "userId")
 	}
-	if stored := storetest.Traces(t, g.Config.Store, ":nearby:"); len(stored) > 0 {
-		t.Errorf("refused calls wrote %v", stored)
-	}
+	wantNoTrace(t, g, ":nearby:")
 }
 
 func TestNearbyPeopleShareForAnHour(t *testing.T) {
@@ -151,9 +149,7 @@ func TestNearbyPeopleShareForAnHour(t *testing.T) {
 	g.Clock.Advance(time.Hour)
 	g.RunChores()
 	for _, id := range []string{"early-", "far"} {
-		if left := storetest.Traces(t, g.Config.Store, id); len(left) > 0 {
-			t.Errorf("%s is still in %v", id, left)
-		}
+		wantNoTrace(t, g, id)
 	}
 }
 
@@ -211,9 +207,7 @@ func TestShakersFindEachOtherAcrossInstances(t *testing.T) {
 	nearbyShake(ann, oslo).OK().Has("matches.#", `20`).Has("matches.0.user.id", `"crowd-0"`).Has("matches.19.user.id", `"crowd-19"`)
 	g.Clock.Advance(10 * time.Second)
 	g.RunChores()
-	if left := storetest.Traces(t, g.Config.Store, ":nearby:"); len(left) > 0 {
-		t.Errorf("old shakes are still in %v", left)
-	}
+	wantNoTrace(t, g, ":nearby:")
 }
 
 func TestNearbyErase(t *testing.T) {
@@ -226,9 +220,7 @@ func TestNearbyErase(t *testing.T) {
 	for range 2 {
 		g.Service().Mutate("eraseUser", object{"userId": "erased-user"}, "").OK()
 	}
-	if left := storetest.Traces(t, g.Config.Store, "erased-user"); len(left) > 0 {
-		t.Errorf("the user is still in %v", left)
-	}
+	wantNoTrace(t, g, "erased-user")
 	nearbyPeople(g.User("asks"), 0).OK().Has("found.#.user.id", `["stays"]`)
 	nearbyShake(g.User("asks"), here).OK().Has("matches.#.user.id", `["stays"]`)
 }

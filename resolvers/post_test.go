@@ -9,14 +9,13 @@ import (
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/store/check"
-	"github.com/souk-gateway/souk/store/storetest"
 )
 
 func feedPublish(author apptest.Caller, title string) (id string) {
 	return author.Mutate("publishPost", object{"title": title}, "post { id }").OK().Get("post.id").String()
 }
 
-func feedDelete(caller apptest.Caller, id string) apptest.Answer {
+func feedDelete(caller apptest.Caller, id any) apptest.Answer {
 	return caller.Mutate("deletePost", object{"id": id}, "deletedId")
 }
 
@@ -113,9 +112,7 @@ func TestErasingPostsLeavesNoTrace(t *testing.T) {
 		if err := g.Store.Erasures.Erase(t.Context(), gone); err != nil {
 			t.Fatal(err)
 		}
-		if traces := storetest.Traces(t, g.Config.Store, gone); len(traces) > 0 {
-			t.Errorf("the ID is still in %q", traces)
-		}
+		wantNoTrace(t, g, gone)
 	}
 	g.User("ada").Do(`query($id: ID!) { post(id: $id) { id } viewer { feed { timeline { nodes { title } } } } }`, object{"id": id}).OK().
 		Has("post", `null`).Has("viewer.feed.timeline.nodes.#.title", `["stays"]`)

@@ -86,7 +86,7 @@ func reactionsBenchmark(b *testing.B, likes int) {
 	b.Run("delete", func(b *testing.B) {
 		apptest.WatchSlowlog(b)
 		start := time.Now()
-		reactionsDeletePost(g.Service().In(b), subject).OK()
+		feedDelete(g.Service().In(b), subject["postId"]).OK()
 		answered := time.Since(start)
 		g.RunChores()
 		freed := time.Since(start)

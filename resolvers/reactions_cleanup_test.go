@@ -8,34 +8,16 @@ import (
 	"testing"
 	"time"
 
-	"github.com/souk-gateway/souk/internal/app"
 	"github.com/souk-gateway/souk/internal/apptest"
 	"github.com/souk-gateway/souk/internal/coded"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/storetest"
 )
 
-// reactionsCrashing starts an instance that dies before each script that mentions text.
-func reactionsCrashing(t *testing.T, g *apptest.Gateway, text string) *apptest.Gateway {
-	t.Helper()
-	return g.Another(func(c *app.Config) { c.Store.Backend = storetest.DiesBefore(t, c.Store.Backend, text) })
-}
-
-func reactionsWantNoTrace(t *testing.T, g *apptest.Gateway, text string) {
-	t.Helper()
-	if keys := storetest.Traces(t, g.Config.Store, text); len(keys) > 0 {
-		t.Errorf("%q is left in %q", text, keys)
-	}
-}
-
-func reactionsDeletePost(caller apptest.Caller, subject object) apptest.Answer {
-	return caller.Mutate("deletePost", object{"id": subject["postId"]}, "")
-}
-
 func TestReactionIndexesConvergeAfterACrashBetweenTheSlots(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
-	subject, crashing := likeableProduct(g, "A"), reactionsCrashing(t, g, ":user:fan-1:").User("fan-1")
+	subject, crashing := likeableProduct(g, "A"), instanceDyingBefore(t, g, ":user:fan-1:").User("fan-1")
 	likeChange(crashing, "like", subject).Fails(coded.Unavailable)
 	commentAdd(crashing, subject, "Hello").Fails(coded.Unavailable)
 	commentsOwn(g.User("fan-1")).Has("viewer.comments.totalCount", `0`)
@@ -48,14 +30,14 @@ func TestReactionIndexesConvergeAfterACrashBetweenTheSlots(t *testing.T) {
 	likeChange(crashing, "unlike", subject).Fails(coded.Unavailable)
 	commentDelete(crashing, id).Fails(coded.Unavailable)
 	g.RunChores()
-	reactionsWantNoTrace(t, g, "fan-1")
+	wantNoTrace(t, g, "fan-1")
 }
 
 func TestRetryingACrashedCommentFinishesIt(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)
 	subject, key := likeableProduct(g, "A"), object{"idempotencyKey": "k"}
-	commentAdd(reactionsCrashing(t, g, ":user:u1:").User("u1"), subject, "Hello", key).Fails(coded.Unavailable)
+	commentAdd(instanceDyingBefore(t, g, ":user:u1:").User("u1"), subject, "Hello", key).Fails(coded.Unavailable)
 	commentAdd(g.User("u1"), subject, "Hello", key).OK()
 	commentsOwn(g.User("u1")).Has("viewer.comments.nodes.#.text", `["Hello"]`)
 }
@@ -68,12 +50,12 @@ func TestDeletingAPostFreesItsReactionsAcrossACrash(t *testing.T) {
 		likeChange(g.User(fmt.Sprint("fan-", i)), "like", subject).OK()
 		commentAdd(g.User(fmt.Sprint("fan-", i%7)), subject, "Hello", object{"idempotencyKey": fmt.Sprint(i)}).OK()
 	}
-	reactionsDeletePost(g.User("author"), subject).OK()
-	if err := reactionsCrashing(t, g, ":user:fan-50:").Store.DB.RunChores(t.Context()); err == nil {
+	feedDelete(g.User("author"), subject["postId"]).OK()
+	if err := instanceDyingBefore(t, g, ":user:fan-50:").Store.DB.RunChores(t.Context()); err == nil {
 		t.Fatal("the instance did not die halfway")
 	}
 	g.RunChores()
-	reactionsWantNoTrace(t, g, "fan-")
+	wantNoTrace(t, g, "fan-")
 	left := storetest.Traces(t, g.Config.Store, fmt.Sprint(subject["postId"]))
 	expiring := func(key string) bool {
 		return strings.HasSuffix(key, ":reactions-closed") || strings.HasSuffix(key, ":user:author:operations")
@@ -96,7 +78,7 @@ func TestOwnCommentsNeverShowADeletedPosts(t *testing.T) {
 	for range 5 {
 		commentAdd(u, subject, "Goes").OK()
 	}
-	reactionsDeletePost(g.User("author"), subject).OK()
+	feedDelete(g.User("author"), subject["postId"]).OK()
 	u.Do(`{ viewer { comments(first: 1) { totalCount nodes { text } pageInfo { hasNextPage } } } }`).OK().
 		Has("viewer.comments", `{"totalCount":1,"nodes":[{"text":"Stays"}],"pageInfo":{"hasNextPage":false}}`)
 }
@@ -109,7 +91,7 @@ func TestReactionsThatRaceWithADeleteAreNotLeftBehind(t *testing.T) {
 	for i := range 40 {
 		race.Go(func() {
 			if i == 20 {
-				reactionsDeletePost(g.User("author"), subject).OK()
+				feedDelete(g.User("author"), subject["postId"]).OK()
 				g.RunChores()
 			}
 			for range 3 {
@@ -119,7 +101,7 @@ func TestReactionsThatRaceWithADeleteAreNotLeftBehind(t *testing.T) {
 		})
 	}
 	race.Wait()
-	reactionsWantNoTrace(t, g, "fan-")
+	wantNoTrace(t, g, "fan-")
 	likeChange(other.User("late"), "like", subject).Refused(check.NotFound, "input.subject.postId")
 	commentAdd(other.User("late"), subject, "Hello").Refused(check.NotFound, "input.subject.postId")
 }
@@ -135,16 +117,16 @@ func TestErasingReactionsLeavesNoTraceAcrossCrashes(t *testing.T) {
 	commentAdd(g.User("stayer"), onProduct, "Answer", object{"replyToId": commentID(commentAdd(leaver, onProduct, "Question"))}).OK()
 	likeChange(g.User("stayer"), "like", onProduct).OK()
 
-	if err := reactionsCrashing(t, g, "product:sku-99").Store.Erasures.Erase(t.Context(), "the-leaver"); err == nil {
+	if err := instanceDyingBefore(t, g, "product:sku-99").Store.Erasures.Erase(t.Context(), "the-leaver"); err == nil {
 		t.Fatal("the instance did not die halfway")
 	}
 	g.Clock.Advance(time.Second) // past the tokens that erasing has revoked
-	likeChange(reactionsCrashing(t, g, ":user:the-leaver:").User("the-leaver"), "like", onProduct).Fails(coded.Unavailable)
+	likeChange(instanceDyingBefore(t, g, ":user:the-leaver:").User("the-leaver"), "like", onProduct).Fails(coded.Unavailable)
 	for range 2 {
 		if err := g.Store.Erasures.Erase(t.Context(), "the-leaver"); err != nil {
 			t.Fatal(err)
 		}
-		reactionsWantNoTrace(t, g, "the-leaver")
+		wantNoTrace(t, g, "the-leaver")
 	}
 	likeableRead(g.Anonymous(), onProduct, "likeCount comments { nodes { text replyTo { id } } }").OK().
 		Has("it", `{"likeCount":1,"comments":{"nodes":[{"text":"Answer","replyTo":null}]}}`)

@@ -75,7 +75,7 @@ func TestReactionsMatchASimpleModel(t *testing.T) {
 					model = slices.Delete(model, i, i+1)
 				}
 			case roll < 98 && subject["postId"] != nil:
-				reactionsDeletePost(g.Service(), subject).OK()
+				feedDelete(g.Service(), subject["postId"]).OK()
 				subjects[next.subject] = likeablePost(g.User("author"))
 				drop(func(r modelReaction) bool { return r.subject == next.subject })
 			case roll < 98:

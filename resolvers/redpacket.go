@@ -34,9 +34,7 @@ func (r redPacketResolver) Claims(ctx context.Context, packets []*redpacket.Pack
 
 // RedPacket is there after a refusal too, if the input named one that exists.
 func (r redPacketPayloadResolver) RedPacket(ctx context.Context, payloads []*graph.RedPacketPayload) ([]*redpacket.Packet, error) {
-	return sparse(each(payloads, func(p *graph.RedPacketPayload) string { return p.PacketID }), func(ids []string) ([]*redpacket.Packet, error) {
-		return r.store.RedPackets.Packets(ctx, ids)
-	})
+	return sparse(ctx, each(payloads, func(p *graph.RedPacketPayload) string { return p.PacketID }), r.store.RedPackets.Packets)
 }
 
 func (r mutationResolver) SendRedPacket(ctx context.Context, input graph.SendRedPacketInput) (*graph.RedPacketPayload, error) {

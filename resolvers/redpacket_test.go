@@ -188,9 +188,7 @@ func TestRedPacketBadInput(t *testing.T) {
 		packetRead(g, unknown).Has("redPacket", `null`)
 		packetClaim(g.User("a"), unknown).Refused(check.NotFound, "input.id")
 	}
-	if keys := storetest.Traces(t, g.Config.Store, "packet"); len(keys) > 0 {
-		t.Errorf("refusals left %v", keys)
-	}
+	wantNoTrace(t, g, "packet")
 	g.Anonymous().Do(`{ redPacket(id: "p") { id } }`).Fails(coded.Unauthenticated)
 }
 
@@ -228,9 +226,7 @@ func TestRedPacketEraseKeepsTheAmounts(t *testing.T) {
 	g.Clock.Advance(time.Second) // past the tokens that erasing has revoked
 	packetClaim(g.User(gone), claimed).OK().Has("claim.user.id", pseudonym.Raw)
 	packetRead(g, claimed).Has("redPacket.remaining.amount", `"1.00"`)
-	if keys := storetest.Traces(t, g.Config.Store, gone); len(keys) > 0 {
-		t.Errorf("the ID is still in %v", keys)
-	}
+	wantNoTrace(t, g, gone)
 }
 
 func TestRedPacketIsNotSentAgainAfterItsSenderIsErased(t *testing.T) {
@@ -241,7 +237,7 @@ func TestRedPacketIsNotSentAgainAfterItsSenderIsErased(t *testing.T) {
 	id := packetID(g, payment)
 	eraseUser(g, gone).OK()
 	packetSend(g, payment).OK().Has("redPacket.id", strconv.Quote(id))
-	wantErased(t, g, gone)
+	wantNoTrace(t, g, gone)
 
 	neighbour := 0
 	for g.Store.DB.User(strconv.Itoa(neighbour)).Tag() != g.Store.DB.User(gone).Tag() {

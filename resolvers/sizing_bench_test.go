@@ -35,28 +35,28 @@ func BenchmarkSizing(b *testing.B) {
 	for _, kind := range []struct {
 		name, mutation string
 		writesPerUser  int
-		input          func(user, write int, now time.Time) apptest.Object
+		input          func(user, write int, now time.Time) object
 	}{
-		{"cart of 5 lines", "addCartLines", 5, func(user, write int, _ time.Time) apptest.Object {
-			return apptest.Object{"lines": apptest.Object{"sku": sizingSKU(user + write)}, "idempotencyKey": sizingUser(write)}
+		{"cart of 5 lines", "addCartLines", 5, func(user, write int, _ time.Time) object {
+			return object{"lines": object{"sku": sizingSKU(user + write)}, "idempotencyKey": sizingUser(write)}
 		}},
-		{"history of 4 orders", "recordPurchase", 4, func(user, write int, now time.Time) apptest.Object {
-			var items []apptest.Object
+		{"history of 4 orders", "recordPurchase", 4, func(user, write int, now time.Time) object {
+			var items []object
 			for item := range 5 {
-				items = append(items, apptest.Object{"sku": sizingSKU(user + 5*write + item)})
+				items = append(items, object{"sku": sizingSKU(user + 5*write + item)})
 			}
-			return apptest.Object{
+			return object{
 				"supplierId": fmt.Sprint("supplier-", write%2), "orderNo": fmt.Sprintf("ORDER-%06d%d", user, write), "paidAt": now, "items": items,
 			}
 		}},
-		{"20 follows", "follow", 20, func(user, write int, _ time.Time) apptest.Object {
-			return apptest.Object{"targetId": sizingUser(user + write + 1)}
+		{"20 follows", "follow", 20, func(user, write int, _ time.Time) object {
+			return object{"targetId": sizingUser(user + write + 1)}
 		}},
-		{"20 follows of popular users", "follow", 20, func(_, write int, _ time.Time) apptest.Object {
-			return apptest.Object{"targetId": fmt.Sprintf("%036d", write)}
+		{"20 follows of popular users", "follow", 20, func(_, write int, _ time.Time) object {
+			return object{"targetId": fmt.Sprintf("%036d", write)}
 		}},
-		{"20 likes", "like", 20, func(user, write int, _ time.Time) apptest.Object {
-			return apptest.Object{"subject": apptest.Object{"sku": sizingSKU(user + write)}}
+		{"20 likes", "like", 20, func(user, write int, _ time.Time) object {
+			return object{"subject": object{"sku": sizingSKU(user + write)}}
 		}},
 	} {
 		b.Run(kind.name, func(b *testing.B) {

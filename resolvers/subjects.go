@@ -39,12 +39,8 @@ func (r *Root) subjects(ctx context.Context, refs []reaction.Subject) ([]graph.S
 			return id
 		})
 	}
-	posts, postErr := sparse(idsOf(reaction.Post), func(ids []string) ([]*post.Post, error) {
-		return r.store.Feeds.Posts(ctx, ids)
-	})
-	products, productErr := sparse(idsOf(reaction.Product), func(skus []string) ([]*product.Product, error) {
-		return r.store.Products.Products(ctx, skus)
-	})
+	posts, postErr := sparse(ctx, idsOf(reaction.Post), r.store.Feeds.Posts)
+	products, productErr := sparse(ctx, idsOf(reaction.Product), r.store.Products.Products)
 
 	subjects, errs := make([]graph.Subject, len(refs)), make(kv.ItemErrors, len(refs))
 	for i := range refs {
@@ -55,8 +51,5 @@ func (r *Root) subjects(ctx context.Context, refs []reaction.Subject) ([]graph.S
 		}
 		errs[i] = cmp.Or(kv.ErrorAt(postErr, i), kv.ErrorAt(productErr, i))
 	}
-	if errs.Unwrap() == nil {
-		return subjects, nil
-	}
-	return subjects, errs
+	return subjects, errs.OrNil()
 }

@@ -47,6 +47,18 @@ func edit(field graphql.Omittable[*string]) profile.Edit {
 	return profile.Edit{Set: field.IsSet(), Value: field.Value()}
 }
 
+func (r mutationResolver) RevokeTokens(ctx context.Context, input graph.UserInput) (*graph.UserPayload, error) {
+	return changeUser(ctx, input.UserID, func(userID string) error { return r.store.Revocations.Revoke(ctx, userID) })
+}
+
+func (r mutationResolver) EraseUser(ctx context.Context, input graph.UserInput) (*graph.UserPayload, error) {
+	userID, err := ownerOrGuest(ctx, input.UserID)
+	if err == nil {
+		err = r.store.Erasures.Erase(ctx, userID)
+	}
+	return userPayload(userID, err)
+}
+
 func userIDs(users []*user.User) []string {
 	return each(users, func(u *user.User) string { return u.ID })
 }

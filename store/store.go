@@ -47,19 +47,17 @@ type Store struct {
 	Revocations *revocation.Store
 	Erasures    *erasure.Store
 
-	Profiles *profile.Store
-	HotLists *hotlist.Store
-	Catalog  *catalog.Store
-	Search   *search.Store
-	Carts    *cart.Store
-	History  *history.Store
-	Follows  *follow.Store
-	Feeds    *feed.Store
-
-	Reactions *reaction.Store
-	Seen      *seen.Store
-	Nearby    *nearby.Store
-
+	Profiles   *profile.Store
+	HotLists   *hotlist.Store
+	Catalog    *catalog.Store
+	Search     *search.Store
+	Carts      *cart.Store
+	History    *history.Store
+	Follows    *follow.Store
+	Feeds      *feed.Store
+	Reactions  *reaction.Store
+	Seen       *seen.Store
+	Nearby     *nearby.Store
 	Lotteries  *lottery.Store
 	RedPackets *redpacket.Store
 

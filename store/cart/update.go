@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/souk-gateway/souk/store/check"
+	"github.com/souk-gateway/souk/store/kv"
 )
 
 // LineUpdate changes a line. A nil field keeps its value, and quantity 0 removes the line.
@@ -55,7 +56,7 @@ func (s *Store) Clear(ctx context.Context, userID string) error {
 func (s *Store) update(ctx context.Context, userID string, updates []LineUpdate) error {
 	args := []any{lifetime(userID)}
 	for _, update := range fold(updates) {
-		args = append(args, update.SKU, orKeep(update.Quantity), orKeep(update.Selected))
+		args = append(args, update.SKU, kv.OrKeep(update.Quantity), kv.OrKeep(update.Selected))
 	}
 	reply, err := s.db.Run(ctx, s.write(updateScript, userID, args))
 	if err == nil && reply.Status == "missing" {
@@ -80,12 +81,4 @@ func fold(updates []LineUpdate) []LineUpdate {
 		folded = append(folded, update)
 	}
 	return folded
-}
-
-// orKeep is a value as update.lua takes it. The driver sends a bool as 1 or 0.
-func orKeep[T any](value *T) any {
-	if value == nil {
-		return ""
-	}
-	return *value
 }

@@ -35,7 +35,7 @@ var (
 type Store struct {
 	db       *kv.DB
 	currency money.Currency
-	cache    *kv.Cache[listing]
+	cache    *kv.Cache[Listing]
 
 	stamping  sync.Mutex
 	nextStamp int64
@@ -44,8 +44,8 @@ type Store struct {
 // New returns the catalog in db.
 func New(db *kv.DB, currency money.Currency) *Store {
 	s := &Store{db: db, currency: currency}
-	s.cache = kv.NewCache(db, kv.CacheOptions[listing]{
-		Topic: Topic, Lifetime: kv.Backstop, MaxBytes: cacheBytes, Size: listing.size, Load: s.load,
+	s.cache = kv.NewCache(db, kv.CacheOptions[Listing]{
+		Topic: Topic, Lifetime: kv.Backstop, MaxBytes: cacheBytes, Size: Listing.Size, Load: s.load,
 	})
 	return s
 }
@@ -56,17 +56,17 @@ func (s *Store) Products(ctx context.Context, skus []string) ([]*product.Product
 	now := s.db.Now()
 	products := make([]*product.Product, len(skus))
 	for i, l := range listings {
-		products[i] = l.at(now)
+		products[i] = l.At(now)
 	}
 	return products, err
 }
 
-func (s *Store) load(ctx context.Context, skus []string) ([]listing, error) {
+func (s *Store) load(ctx context.Context, skus []string) ([]Listing, error) {
 	stored, err := s.read(ctx, skus)
 	if err != nil {
 		return nil, err
 	}
-	listings := make([]listing, len(skus))
+	listings := make([]Listing, len(skus))
 	for i, sku := range skus {
 		if stored[i] == "" {
 			continue

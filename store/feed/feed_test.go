@@ -15,17 +15,10 @@ import (
 
 func TestMain(m *testing.M) { redistest.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func publish(t *testing.T, s *store.Store, author, title string) *post.Post {
 	t.Helper()
 	published, err := s.Feeds.Publish(t.Context(), author, feed.Draft{Title: title}, kv.Idempotency{})
-	must(t, err)
+	storetest.Must(t, err)
 	return published
 }
 
@@ -36,7 +29,7 @@ func timeline(t *testing.T, feeds *feed.Store) (titles []string) {
 	t.Helper()
 	for after, more := (*string)(nil), true; more; {
 		pages, err := feeds.Timelines(t.Context(), []string{"ada"}, 1, after)
-		must(t, err)
+		storetest.Must(t, err)
 		if len(pages[0].Nodes) != 1 {
 			t.Fatalf("the page after %q has %d posts", titles, len(pages[0].Nodes))
 		}
@@ -61,7 +54,7 @@ func TestPostsOfOneInstantOnSeveralInstancesArePagedOnce(t *testing.T) {
 		instance := shop.Open(t) // each gives out the same ranks
 		publish(t, instance, author, author+"1")
 		publish(t, instance, author, author+"2")
-		must(t, instance.Follows.Follow(t.Context(), "ada", author))
+		storetest.Must(t, instance.Follows.Follow(t.Context(), "ada", author))
 	}
 	if got, want := timeline(t, shop.Open(t).Feeds), []string{"a2", "b2", "c2", "a1", "b1", "c1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -74,24 +67,24 @@ func TestDeletionsNotYetHeardOfHideNoOtherPost(t *testing.T) {
 	s := shop.Open(t)
 	var posts []*post.Post
 	for _, title := range []string{"a1", "b1", "c1", "a2", "b2"} {
-		must(t, s.Follows.Follow(t.Context(), "ada", title[:1]))
+		storetest.Must(t, s.Follows.Follow(t.Context(), "ada", title[:1]))
 		posts = append(posts, publish(t, s, title[:1], title))
 	}
 	byTime, _ := unstarted(t, shop, s, nil)
 	byPublisher, _ := unstarted(t, shop, s, nil)
 	for _, behind := range []*feed.Store{byTime, byPublisher} {
 		_, err := behind.Publishers(t.Context(), []string{"ada"}, 0, nil) // caches the heads, and no post
-		must(t, err)
+		storetest.Must(t, err)
 	}
 	for _, deleted := range posts[3:] {
-		must(t, s.Feeds.Delete(t.Context(), deleted.ID, anyone))
+		storetest.Must(t, s.Feeds.Delete(t.Context(), deleted.ID, anyone))
 	}
 
 	if got, want := timeline(t, byTime), []string{"c1", "b1", "a1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	pages, err := byPublisher.Publishers(t.Context(), []string{"ada"}, 2, nil)
-	must(t, err)
+	storetest.Must(t, err)
 	if got := pages[0].Nodes; len(got) != 2 || got[0].LatestPost.Title != "c1" || got[1].LatestPost.Title != "b1" {
 		t.Errorf("got %+v, want the publishers of c1 and b1", got)
 	}
@@ -117,7 +110,7 @@ func TestADeletedPostIsFreedEvenAfterACrash(t *testing.T) {
 		t.Fatal("the deletion was to be cut short")
 	}
 	_, survivor := unstarted(t, shop, s, free)
-	must(t, survivor.RunChores(t.Context()))
+	storetest.Must(t, survivor.RunChores(t.Context()))
 	if got, want := storetest.Traces(t, shop.Options, ":freed"), free(survivor, id).Keys[0].String(); !slices.Equal(got, []string{want}) {
 		t.Errorf("freed %q, want %q", got, want)
 	}

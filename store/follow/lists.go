@@ -102,7 +102,7 @@ func (s *Store) pages(ctx context.Context, name string, key func(kv.Space) kv.Ke
 	for i, id := range userIDs {
 		keys[i] = key(s.db.User(id))
 	}
-	return kv.ListPages(ctx, s.db, keys, window, func(entry kv.Entry) user.User { return user.User{ID: entry.ID()} })
+	return kv.ListPages(ctx, s.db, keys, window, user.OfEntry)
 }
 
 // Friends returns a page of those whom each user follows and who follow back.

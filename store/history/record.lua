@@ -5,6 +5,7 @@
 local paidAt, orderNo = tonumber(ARGV[1]), ARGV[2]
 local byte, find, sub = string.byte, string.find, string.sub
 
+-- One command tells the usual user, who has neither forgotten a SKU nor been erased.
 local anyForgotten = redis.call('EXISTS', forgotten, KEYS[3]) > 0
 if anyForgotten and paidAt <= tonumber(redis.call('GET', KEYS[3]) or 0) then return { 'erased' } end
 

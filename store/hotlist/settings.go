@@ -40,7 +40,7 @@ func (s *Store) Configure(ctx context.Context, in Configuration) error {
 	if err := in.check(); err != nil {
 		return err
 	}
-	args := []any{maxHidden, len(in.Hide), rand.Text(), optional(in.Public), optional(in.OpenToUsers), optional(in.MinScore)}
+	args := []any{maxHidden, len(in.Hide), rand.Text(), kv.OrKeep(in.Public), kv.OrKeep(in.OpenToUsers), kv.OrKeep(in.MinScore)}
 	space := s.space(in.List)
 	reply, err := s.db.Run(ctx, kv.Call{
 		Script: configureScript, Space: space, Keys: []kv.Key{settingsKey(space), hiddenKey(space)},
@@ -51,13 +51,6 @@ func (s *Store) Configure(ctx context.Context, in Configuration) error {
 		return check.Refuse(check.LimitExceeded, check.At("hide"), "does not fit: a list hides at most %d items", maxHidden)
 	}
 	return err
-}
-
-func optional[T any](value *T) any {
-	if value == nil {
-		return ""
-	}
-	return *value
 }
 
 func (in Configuration) check() error {

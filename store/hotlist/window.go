@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -132,8 +131,8 @@ func (s *Store) scan(ctx context.Context, span span, since int64) (*tally, map[c
 				}
 				lastDay[place] = d
 				hits, serial := kv.Cut(pair[1])
-				tally.add(place, integer(hits))
-				if serial := integer(serial); serial > since {
+				tally.add(place, kv.Integer(hits))
+				if serial := kv.Integer(serial); serial > since {
 					ahead[cell{d, pair[0]}] = serial
 				}
 			}
@@ -154,12 +153,12 @@ func (w *window) catchUp(ctx context.Context, span span, ahead map[cell]int64) e
 		for _, entry := range entries {
 			number, rest := kv.Cut(entry.Record)
 			hits, item := kv.Cut(rest)
-			d := day(integer(number))
+			d := day(kv.Integer(number))
 			if d < span.from || d > span.to || entry.Serial <= ahead[cell{d, item}] {
 				continue
 			}
 			place := w.tally.place(item)
-			w.tally.add(place, integer(hits))
+			w.tally.add(place, kv.Integer(hits))
 			if w.contenders != nil {
 				w.contenders[place] = true
 			}
@@ -189,10 +188,4 @@ func (w *window) electLeaders(settings *settings) {
 	for _, c := range w.leaders {
 		w.contenders[w.tally.places[c.item]] = true
 	}
-}
-
-// integer reads a number that record.lua wrote.
-func integer(digits string) int64 {
-	n, _ := strconv.ParseInt(digits, 10, 64)
-	return n
 }

@@ -37,6 +37,14 @@ func (e ItemErrors) Unwrap() error {
 	return nil
 }
 
+// OrNil returns e as an error, or nil if no item has failed.
+func (e ItemErrors) OrNil() error {
+	if e.Unwrap() == nil {
+		return nil
+	}
+	return e
+}
+
 // Errors lets a batch resolver return an ItemErrors as it is.
 func (e ItemErrors) Errors() []error { return e }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"errors"
-	"strconv"
 	"strings"
 )
 
@@ -13,10 +12,10 @@ import (
 //go:embed journal.lua
 var JournalLua string
 
-//go:embed follow.lua
-var followLua string
+//go:embed catchup.lua
+var catchUpLua string
 
-var followScript = NewScript(JournalLua, followLua)
+var catchUpScript = NewScript(JournalLua, catchUpLua)
 
 // ErrLostTrack means that a journal no longer holds a Follower's place: it has been trimmed past it,
 // or Redis has lost writes. What was derived from the data has to be built anew.
@@ -61,8 +60,7 @@ func (f *Follower) Serial(journal int) int64 { return serialOf(f.marks[journal])
 
 func serialOf(mark string) int64 {
 	digits, _, _ := strings.Cut(mark, ":")
-	serial, _ := strconv.ParseInt(digits, 10, 64) // 0 for the empty mark
-	return serial
+	return Integer(digits)
 }
 
 // CatchUp visits the new entries in steps. A step that fails is offered again by the next call.
@@ -72,7 +70,7 @@ func (f *Follower) CatchUp(ctx context.Context, visit func([]JournalEntry) error
 		replies := make([]*Reply, len(f.journals))
 		for i, journal := range f.journals {
 			replies[i] = batch.Script(Call{
-				Script: followScript, Space: Space{shard: journal.shard}, Keys: []Key{journal}, Args: []any{f.marks[i], scanStep},
+				Script: catchUpScript, Space: Space{shard: journal.shard}, Keys: []Key{journal}, Args: []any{f.marks[i], scanStep},
 			})
 		}
 		if err := batch.Run(ctx); err != nil {

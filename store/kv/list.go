@@ -73,8 +73,7 @@ func (e Entry) Rank() string { return string(e[:RankDigits]) }
 
 // Time returns the instant that the entry's rank stands for.
 func (e Entry) Time() time.Time {
-	rank, _ := strconv.ParseInt(e.Rank(), 10, 64)
-	return time.UnixMilli((rankOrigin - rank) / 1000).UTC()
+	return time.UnixMilli((rankOrigin - Integer(e.Rank())) / 1000).UTC()
 }
 
 // ID returns the ID of the entry's item.

@@ -1,4 +1,4 @@
--- Applies a call at most once; once.go describes the operation record.
+-- Applies a call at most once; once.go encodes the operation.
 -- Two keys remember operations: a hash of ID to stamp and result, and a sorted set of ID by expiry.
 local function once(main)
   local expiries = table.remove(KEYS)

@@ -1,6 +1,7 @@
 package kv
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -34,6 +35,20 @@ func Optional(text string) *string {
 		return nil
 	}
 	return &text
+}
+
+// OrKeep passes a script an optional value, or "" for one that is to stay as it is. The driver sends a bool as 1 or 0.
+func OrKeep[T any](value *T) any {
+	if value == nil {
+		return ""
+	}
+	return *value
+}
+
+// Integer reads a number that was stored. A missing one is 0.
+func Integer(stored string) int64 {
+	n, _ := strconv.ParseInt(stored, 10, 64)
+	return n
 }
 
 // Millis stores an optional time. Zero stands for none.

@@ -13,8 +13,6 @@ import (
 	"github.com/souk-gateway/souk/store/redistest"
 )
 
-var replicatedIncrement = kv.NewScript(`return { 'ok', redis.call('INCR', KEYS[1]) }`)
-
 // replicatedCounter counts each operation key once, in calls that wait for a replica.
 type replicatedCounter struct {
 	db    *kv.DB
@@ -43,7 +41,7 @@ func (c replicatedCounter) add(t *testing.T, operation string) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	reply, err := c.db.Run(t.Context(), kv.Call{Script: replicatedIncrement, Space: c.space, Keys: []kv.Key{c.key()}, Once: once, Replicated: true})
+	reply, err := c.db.Run(t.Context(), kv.Call{Script: countScript, Space: c.space, Keys: []kv.Key{c.key()}, Once: once, Replicated: true})
 	if err != nil {
 		return 0, err
 	}

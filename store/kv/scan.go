@@ -1,8 +1,6 @@
 package kv
 
-import (
-	"context"
-)
+import "context"
 
 // scanStep is about how many fields one step of a scan returns: few enough not to stall Redis.
 const scanStep = 500

@@ -45,7 +45,7 @@ func (s *Store) Entrants(ctx context.Context, lotteries []*Lottery, first int, a
 	for i, l := range lotteries {
 		keys[i] = entrantsKey(s.space(l.ID))
 	}
-	return kv.ListPages(ctx, s.db, keys, window, func(entry kv.Entry) user.User { return user.User{ID: entry.ID()} })
+	return kv.ListPages(ctx, s.db, keys, window, user.OfEntry)
 }
 
 // HasEntered tells for each lottery whether a user takes part. The empty ID does not.

@@ -1,4 +1,4 @@
--- Opens a lottery that create has reserved.
+-- Opens a lottery whose ID has been reserved.
 -- ARGV: terms, host, closesAt, seed, whether it waits for a beacon.
 if redis.call('EXISTS', record) == 1 then return { 'exists' } end
 redis.call('HSET', record, 'terms', ARGV[1], 'host', ARGV[2], 'closesAt', ARGV[3], 'secret', ARGV[4])

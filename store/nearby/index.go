@@ -45,11 +45,7 @@ func (e entry) data() (deadline, name string) { return kv.Cut(kv.Entry(e).Data()
 
 func (e entry) expired(now int64) bool {
 	deadline, _ := e.data()
-	if deadline == "" {
-		return false
-	}
-	millis, _ := strconv.ParseInt(deadline, 10, 64)
-	return millis <= now
+	return deadline != "" && kv.Integer(deadline) <= now
 }
 
 // An index holds things of one kind by where they are.

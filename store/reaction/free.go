@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// step is how many likes or comments one script frees, or one round trip erases: about a millisecond of Redis's time.
-	step = 100
+	// freeStep is how many likes or comments one script frees: about a millisecond of Redis's time.
+	freeStep = 100
 	// stepsPerTurn keeps a huge post from holding up those deleted after it.
 	stepsPerTurn = 100
 	// closedFor is far longer than a cache can still hold a deleted post, or a command be on its way.
@@ -73,7 +73,7 @@ func (s *Store) closedSubjects(ctx context.Context, shards []kv.Space) ([]Subjec
 }
 
 func (s *Store) free(ctx context.Context, subject Subject) error {
-	call := s.write(freeScript, subject, step, closedFor.Milliseconds())
+	call := s.write(freeScript, subject, freeStep, closedFor.Milliseconds())
 	call.Keys = append(append(call.Keys, freeingKey(call.Space)), kv.OperationKeys(call.Space)...)
 	for range stepsPerTurn {
 		if reply, err := s.db.Run(ctx, call); err != nil || reply.Values[0] == "done" {
@@ -81,27 +81,4 @@ func (s *Store) free(ctx context.Context, subject Subject) error {
 		}
 	}
 	return nil
-}
-
-// Erase takes back all of a user's likes and deletes their comments. It can be repeated, and so resumed.
-func (s *Store) Erase(ctx context.Context, userID string) error {
-	for owner := s.db.User(userID); ; {
-		read := s.db.Batch()
-		liked := read.Strings("zrange", likedKey(owner), 0, step-1)
-		commented := read.Strings("zrange", commentedKey(owner), 0, step-1)
-		if err := read.Run(ctx); err != nil || len(liked.Val())+len(commented.Val()) == 0 {
-			return err
-		}
-		// Each script's message takes its entry out of the index.
-		remove := s.db.Batch()
-		for _, subject := range liked.Val() {
-			remove.Script(s.write(unlikeScript, parseSubject(subject), kv.ListID(userID)))
-		}
-		for _, entry := range commented.Val() {
-			remove.Script(s.uncomment(readRef(kv.Entry(entry)), userID))
-		}
-		if err := remove.Run(ctx); err != nil {
-			return err
-		}
-	}
 }

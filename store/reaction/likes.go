@@ -54,7 +54,7 @@ func (s *Store) LikedBy(ctx context.Context, subjects []Subject, first int, afte
 	if err != nil {
 		return nil, err
 	}
-	return kv.ListPages(ctx, s.db, s.keys(subjects, likesKey), window, func(e kv.Entry) user.User { return user.User{ID: e.ID()} })
+	return kv.ListPages(ctx, s.db, s.keys(subjects, likesKey), window, user.OfEntry)
 }
 
 // Like records that a user likes a subject.

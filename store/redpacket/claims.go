@@ -19,7 +19,7 @@ type Claim struct {
 
 func (s *Store) parseClaim(id, stored string) (place int, _ Claim) {
 	fields := kv.Split(stored)
-	return int(integer(fields[0])), Claim{
+	return int(kv.Integer(fields[0])), Claim{
 		Amount: s.amount(fields[1]), ClaimedAt: instant(fields[2]), User: user.OrPseudonym(fields[3], id, fields[0]),
 	}
 }

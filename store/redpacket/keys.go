@@ -1,9 +1,6 @@
 package redpacket
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
-
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 )
@@ -30,10 +27,7 @@ func sharesKey(packet kv.Space) kv.Key { return packet.Key("shares") }
 func claimsKey(packet kv.Space) kv.Key { return packet.Key("claims") }
 
 // claimant stands for a user within one packet, so that being erased does not earn a second share.
-func claimant(id, userID string) string {
-	sum := sha256.Sum256([]byte(kv.Join(id, userID)))
-	return base64.RawURLEncoding.EncodeToString(sum[:16])
-}
+func claimant(id, userID string) string { return kv.Digest(kv.Join(id, userID)) }
 
 // call returns a call of a script whose keys are a packet's record, shares and claims. Money moves on its outcome.
 func (s *Store) call(script *kv.Script, id string, args ...any) kv.Call {

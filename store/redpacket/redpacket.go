@@ -3,7 +3,6 @@ package redpacket
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/souk-gateway/souk/store/kv"
@@ -59,8 +58,8 @@ func (s *Store) Packets(ctx context.Context, ids []string) ([]*Packet, error) {
 	for i, id := range ids {
 		if fields := reads[i].Val(); fields[1] != "" {
 			packets[i] = &Packet{
-				ID: id, Sender: user.OrPseudonym(fields[0], id), Total: s.amount(fields[1]), Shares: int(integer(fields[2])),
-				ExpiresAt: instant(fields[3]), Remaining: s.amount(fields[4]), claimed: int(integer(fields[5])),
+				ID: id, Sender: user.OrPseudonym(fields[0], id), Total: s.amount(fields[1]), Shares: int(kv.Integer(fields[2])),
+				ExpiresAt: instant(fields[3]), Remaining: s.amount(fields[4]), claimed: int(kv.Integer(fields[5])),
 			}
 		}
 	}
@@ -101,11 +100,6 @@ func (s *Store) Erase(ctx context.Context, userID string) error {
 	return s.trail.Erase(ctx, userID, func(id string) kv.Call { return s.call(eraseScript, id, userID, claimant(id, userID)) })
 }
 
-func integer(stored string) int64 {
-	n, _ := strconv.ParseInt(stored, 10, 64) // written by this package
-	return n
-}
+func instant(stored string) time.Time { return time.UnixMilli(kv.Integer(stored)).UTC() }
 
-func instant(stored string) time.Time { return time.UnixMilli(integer(stored)).UTC() }
-
-func (s *Store) amount(stored string) money.Money { return s.currency.Money(integer(stored)) }
+func (s *Store) amount(stored string) money.Money { return s.currency.Money(kv.Integer(stored)) }

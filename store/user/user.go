@@ -25,3 +25,6 @@ type (
 	Page = kv.Page[User]
 	Edge = kv.Edge[User]
 )
+
+// OfEntry returns the user whom an entry in a list of users stands for.
+func OfEntry(entry kv.Entry) User { return User{ID: entry.ID()} }
