@@ -27,7 +27,7 @@ func sizingUser(n int) string {
 func sizingSKU(n int) string { return fmt.Sprintf("SKU-%08d", n%sizingProducts) }
 
 // BenchmarkSizing gives each user some of one kind of data. It reports the memory that stays, the memory of
-// the operation records that expire, and Redis's CPU time. Run it with -benchtime 1x.
+// the operation records and stamps that expire, and Redis's CPU time. Run it with -benchtime 1x.
 func BenchmarkSizing(b *testing.B) {
 	if redistest.Backend() != "redis" {
 		b.Skip("needs SOUK_TEST_BACKEND=redis")
@@ -97,7 +97,7 @@ func sizingRead(b *testing.B, g *apptest.Gateway) (use sizingUse) {
 		bytes, err := redis.MemoryUsage(b.Context(), key, 0).Result()
 		storetest.Must(b, err)
 		switch {
-		case strings.Contains(key, ":operation"):
+		case strings.Contains(key, ":operation"), strings.HasSuffix(key, ":cart-stamp"):
 			use.passing += float64(bytes)
 		case !strings.Contains(key, ":outbox"): // there are 1,024 of those, whatever the number of users
 			use.lasting += float64(bytes)
