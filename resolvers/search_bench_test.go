@@ -3,6 +3,7 @@ package resolvers_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -25,6 +26,8 @@ func BenchmarkSearch(b *testing.B) {
 	const faceted = `{ searchProducts(sort: PRICE_ASC, filters: [
 		{name: "name0", values: "value1"}, {name: "name1", values: ["value0", "value2"]}, {name: "name2", values: "value3"}
 	]) { totalCount nodes { sku title price { amount } } facets(names: ["name0", "name3", "name7"]) { name values { value count } } } }`
+	const common = `{ autocomplete(prefix: "c") { text } }`
+	const page = ` { totalCount nodes { sku title } } }`
 
 	for _, size := range []int{1000, 100_000} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
@@ -34,11 +37,15 @@ func BenchmarkSearch(b *testing.B) {
 			}
 			shopper := g.Anonymous()
 			megabytes := heapGrowth(func() { shopper.Do(faceted).OK().Has("searchProducts.nodes.#", `20`) })
+			withTitles := megabytes + heapGrowth(func() { shopper.Do(common).OK().Has("autocomplete.#", `10`) })
 
 			for _, query := range []struct{ name, text string }{
 				{"filters-and-facets", faceted},
-				{"newest", `{ searchProducts { totalCount nodes { sku title } } }`},
-				{"autocomplete-common", `{ autocomplete(prefix: "c") { text } }`},
+				{"newest", `{ searchProducts` + page},
+				{"price-range", `{ searchProducts(minPrice: "100", maxPrice: "105")` + page},
+				{"rare-value", `{ searchProducts(filters: {name: "name7", values: "value7"}, sort: PRICE_DESC)` + page},
+				{"64-filters", fmt.Sprint(`{ searchProducts(filters: `, slices.Repeat([]string{`{name: "name0", values: "value1"}`}, 64), `)`, page)},
+				{"autocomplete-common", common},
 				{"autocomplete-rare", `{ autocomplete(prefix: "123") { text } }`},
 			} {
 				measure(b, query.name, func(b *testing.B) { b.Helper(); shopper.In(b).Do(query.text).OK() })
@@ -53,6 +60,11 @@ func BenchmarkSearch(b *testing.B) {
 				b.Helper()
 				g.Another().Anonymous().In(b).Do(faceted).OK()
 				b.ReportMetric(megabytes, "MB-held")
+			})
+			measure(b, "first-completion", func(b *testing.B) {
+				b.Helper()
+				g.Another().Anonymous().In(b).Do(common).OK()
+				b.ReportMetric(withTitles, "MB-held")
 			})
 		})
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
-	"github.com/souk-gateway/souk/store/words"
 )
 
 // List is the ranking of a window. It is shared between requests, so it must not be changed.
@@ -74,14 +73,4 @@ func (l *List) find(item string) *Entry {
 		return nil
 	}
 	return &Entry{Rank: rank, Item: c.item, Score: float64(c.score), list: l}
-}
-
-// Complete returns the hottest items that have a word with the prefix.
-func (l *List) Complete(prefix words.Prefix, first int) []string {
-	counts := l.tally.complete(prefix, first, l.settings)
-	items := make([]string, len(counts))
-	for i, c := range counts {
-		items[i] = c.item
-	}
-	return items
 }

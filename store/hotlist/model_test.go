@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/storetest"
+	"github.com/souk-gateway/souk/store/words"
 )
 
 // model ranks by adding up every hit again.
@@ -99,6 +101,18 @@ func compare(t *testing.T, lists *hotlist.Store, days, items int, want, wantBefo
 	matches := func(e hotlist.Entry, s standing) bool { return s == standing{e.Item, int(e.Score), e.Rank} }
 	if !slices.EqualFunc(leaders, want[:min(100, len(want))], matches) {
 		t.Fatalf("got %v, want %v", leaders, want)
+	}
+
+	for _, prefix := range []string{"1", "17", "5"} {
+		var items []string
+		for _, s := range want {
+			if strings.HasPrefix(s.item, prefix) && len(items) < 20 {
+				items = append(items, s.item)
+			}
+		}
+		if got := list.Complete(words.NewPrefix(prefix), 20); !slices.Equal(got, items) {
+			t.Fatalf("%q completes to %q, want %q", prefix, got, items)
+		}
 	}
 
 	find := func(ranking []standing, item string) standing {

@@ -6,13 +6,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/souk-gateway/souk/store/top"
-	"github.com/souk-gateway/souk/store/words"
 )
 
-// About what an item costs in memory beyond its text: in a tally, and once prepared for completion.
-const itemBytes, preparedBytes = 80, 24
+// itemBytes is about what an item costs in memory beyond its text.
+const itemBytes = 80
 
 // A count is an item with its score.
 type count struct {
@@ -29,14 +26,13 @@ func hotterFirst(a, b count) int {
 
 // A tally holds the score of every item in a window, shown or not. Scores only grow.
 type tally struct {
-	mu     sync.RWMutex
+	mu     sync.Mutex
 	counts []count
 	places map[string]int32 // in counts
 	// holders has the number of items with each score.
-	holders map[int64]int
-	bytes   int
-	// prepared has the first items of counts, ready for completion.
-	prepared []words.Text
+	holders   map[int64]int
+	bytes     int
+	completer completer
 	// ladder is made on demand, and dropped by any change.
 	ladder *ladder
 }
@@ -49,7 +45,7 @@ func (t *tally) place(item string) int32 {
 	if !known {
 		item, place = strings.Clone(item), int32(len(t.counts))
 		t.places[item], t.counts = place, append(t.counts, count{item: item})
-		t.bytes += itemBytes + preparedBytes + len(item)
+		t.bytes += itemBytes + len(item)
 	}
 	return place
 }
@@ -62,6 +58,7 @@ func (t *tally) add(place int32, hits int64) {
 	c.score += hits
 	t.holders[c.score]++
 	t.ladder = nil
+	t.completer.outdate(place)
 }
 
 // A ladder gives the rank of each score among the items that are not hidden.
@@ -98,29 +95,9 @@ func (t *tally) newLadder(settings *settings) *ladder {
 	return &ladder{revision: settings.revision, ranks: ranks}
 }
 
-// complete returns the hottest shown items that have a word with the prefix.
-func (t *tally) complete(prefix words.Prefix, first int, settings *settings) []count {
-	for !t.prepareSome() {
-		continue
-	}
-	t.mu.RLock()
-	defer t.mu.RUnlock()
-	hottest := top.New(first, hotterFirst)
-	for place, text := range t.prepared {
-		if text.Index(prefix) >= 0 && settings.shows(t.counts[place]) {
-			hottest.Offer(t.counts[place])
-		}
-	}
-	return hottest.Sorted()
-}
-
-// prepareSome prepares few enough items not to hold up other readers, and reports whether that was all of them.
-func (t *tally) prepareSome() bool {
-	const step = 2000
+// size is about the bytes that the tally takes.
+func (t *tally) size() int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, c := range t.counts[len(t.prepared):min(len(t.counts), len(t.prepared)+step)] {
-		t.prepared = append(t.prepared, words.NewText(c.item))
-	}
-	return len(t.prepared) == len(t.counts)
+	return t.bytes + t.completer.bytes
 }

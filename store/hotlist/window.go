@@ -80,7 +80,7 @@ func (s *Store) refresh(ctx context.Context, w *window, span span, settings *set
 	list := newList(span, settings, w.tally, w.leaders)
 	list.readAt, list.maxAge = readAt, maxAge
 	w.current.Store(list)
-	s.windows.resize(span, w, listBytes+w.tally.bytes)
+	s.windows.resize(span, w, listBytes+w.tally.size())
 	return nil
 }
 

@@ -3,11 +3,9 @@ package search
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
-	"github.com/souk-gateway/souk/store/top"
 	"github.com/souk-gateway/souk/store/words"
 )
 
@@ -34,27 +32,15 @@ func (s *Store) Complete(ctx context.Context, prefix words.Prefix, first int) ([
 	if err != nil {
 		return nil, err
 	}
-	x.mu.RLock()
+	x.read(func() bool { return x.titles.upTo == len(x.rows.items) }, x.titles.extend)
 	defer x.mu.RUnlock()
-
-	type match struct{ place, wordAt int }
-	folded := func(m match) string { return x.titles[m.place].words.Folded }
-	best := top.New(first, func(a, b match) int {
-		if order := cmp.Or(min(a.wordAt, 1)-min(b.wordAt, 1), strings.Compare(folded(a), folded(b))); order != 0 {
-			return order
-		}
-		return strings.Compare(x.rows[a.place].sku, x.rows[b.place].sku)
-	})
-	best.Same = func(a, b match) bool { return folded(a) == folded(b) }
-	for place := range x.titles {
-		if at := x.titles[place].words.Index(prefix); at >= 0 {
-			best.Offer(match{place, at})
-		}
-	}
-
 	completions := make([]Completion, 0, first)
-	for _, m := range best.Sorted() {
-		completions = append(completions, Completion{Text: x.titles[m.place].text, SKU: x.rows[m.place].sku})
+	for id := range x.titles.words.Matches(prefix) {
+		if len(completions) == first {
+			break
+		}
+		r := x.rows.items[id]
+		completions = append(completions, Completion{Text: r.title, SKU: r.sku})
 	}
 	return completions, nil
 }

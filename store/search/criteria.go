@@ -1,20 +1,18 @@
 package search
 
 import (
-	"iter"
 	"math"
+	"slices"
 	"unique"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/words"
 )
 
-// maxFilters is the number of bits in a filterSet.
 const maxFilters = 64
-
-// A filterSet has one bit for each filter of a query.
-type filterSet uint64
 
 // Filter matches a product that has any of the values.
 type Filter struct {
@@ -28,12 +26,11 @@ type criteria struct {
 	// supplier is zero for any.
 	supplier           unique.Handle[string]
 	minPrice, maxPrice int64
-	nowMillis          int64
 }
 
-func (q Query) criteria(currency money.Currency, nowMillis int64) (criteria, error) {
+func (q Query) criteria(currency money.Currency) (criteria, error) {
 	var c check.Checker
-	wanted := criteria{maxPrice: math.MaxInt64, nowMillis: nowMillis}
+	wanted := criteria{maxPrice: math.MaxInt64}
 	if len(q.Filters) > maxFilters {
 		return wanted, check.Refuse(check.LimitExceeded, check.At("filters"), "must hold at most %d items, not %d", maxFilters, len(q.Filters))
 	}
@@ -44,6 +41,8 @@ func (q Query) criteria(currency money.Currency, nowMillis int64) (criteria, err
 				folded.Values = append(folded.Values, fold(&c, check.At("filters", i, "values", j), value))
 			}
 		}
+		slices.Sort(folded.Values)
+		folded.Values = slices.Compact(folded.Values)
 		wanted.filters = append(wanted.filters, folded)
 	}
 	if q.SupplierID != nil {
@@ -67,39 +66,57 @@ func fold(c *check.Checker, at check.Path, text string) string {
 	return words.Fold(text)
 }
 
-// candidates yields the rows that have the right supplier and price, each with the filters that it fails.
-// The caller holds the read lock.
-func (x *index) candidates(wanted criteria) iter.Seq2[*row, filterSet] {
-	var all filterSet
-	var satisfies []filterSet // by term
-	if len(wanted.filters) > 0 {
-		satisfies = make([]filterSet, len(x.vocabulary.terms))
-	}
-	for i, filter := range wanted.filters {
-		all |= 1 << i
-		for _, value := range filter.Values {
-			for _, id := range x.vocabulary.spellings[filter.Name][value] {
-				satisfies[id] |= 1 << i
-			}
-		}
-	}
-	anySupplier := wanted.supplier == unique.Handle[string]{}
+// A selection is the rows that meet some criteria.
+type selection struct {
+	matches *bitset.BitSet
+	// nearMatches also has the rows that fail only the filters on one attribute.
+	nearMatches *bitset.BitSet
+	// passing has, by attribute name, the rows that pass the filters on it.
+	passing map[string]*bitset.BitSet
+}
 
-	return func(yield func(*row, filterSet) bool) {
-		for i := range x.rows {
-			r := &x.rows[i]
-			if price := r.price(wanted.nowMillis); price < wanted.minPrice || price > wanted.maxPrice || !anySupplier && r.supplier != wanted.supplier {
-				continue
-			}
-			failed := all
-			if all != 0 {
-				for _, id := range r.terms {
-					failed &^= satisfies[id]
-				}
-			}
-			if !yield(r, failed) {
-				return
-			}
+// ignoring returns the rows that would match without the filters on an attribute.
+func (s selection) ignoring(name string) *bitset.BitSet {
+	passing, filtered := s.passing[name]
+	if !filtered {
+		return s.matches
+	}
+	rows := s.nearMatches.Difference(passing)
+	rows.InPlaceUnion(s.matches)
+	return rows
+}
+
+func (x *index) selectRows(wanted criteria) selection {
+	matches := x.listed.Clone()
+	if wanted.supplier != (unique.Handle[string]{}) {
+		matches.ClearAll()
+		if supplied := x.suppliers[wanted.supplier]; supplied != nil {
+			supplied.addTo(matches)
 		}
 	}
+	if wanted.minPrice > 0 {
+		matches = x.prices.above(matches, wanted.minPrice-1)
+	}
+	if wanted.maxPrice < math.MaxInt64 {
+		matches.InPlaceDifference(x.prices.above(matches, wanted.maxPrice))
+	}
+	if len(wanted.filters) == 0 {
+		return selection{matches: matches}
+	}
+
+	s := selection{matches: matches, nearMatches: matches.Clone(), passing: map[string]*bitset.BitSet{}}
+	for _, filter := range wanted.filters {
+		passing := bitset.New(matches.Len())
+		x.vocabulary.addRows(filter, passing)
+		if namesakes := s.passing[filter.Name]; namesakes != nil {
+			passing.InPlaceIntersection(namesakes)
+		}
+		s.passing[filter.Name] = passing
+	}
+	for _, passing := range s.passing {
+		s.nearMatches.InPlaceIntersection(passing)
+		s.nearMatches.InPlaceUnion(s.matches)
+		s.matches.InPlaceIntersection(passing)
+	}
+	return s
 }

@@ -2,8 +2,9 @@ package search
 
 import (
 	"cmp"
-	"math/bits"
 	"strings"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/top"
@@ -43,14 +44,14 @@ func (r *Result) Facets(names []string) ([]Facet, error) {
 		return nil, err
 	}
 
-	r.index.mu.RLock()
+	r.index.readPriced()
 	defer r.index.mu.RUnlock()
-	counts := r.index.countTerms(r.wanted)
+	selected := r.index.selectRows(r.wanted)
 	facets, done := make([]Facet, len(names)), map[string][]FacetValue{}
 	for i, name := range folded {
 		values, ok := done[name]
-		if !ok {
-			values = r.index.vocabulary.commonest(name, counts)
+		if a := r.index.vocabulary.attributes[name]; !ok && a != nil {
+			values = r.index.commonest(a, selected.ignoring(name))
 			done[name] = values
 		}
 		facets[i] = Facet{Name: names[i], Values: values}
@@ -58,50 +59,65 @@ func (r *Result) Facets(names []string) ([]Facet, error) {
 	return facets, nil
 }
 
-// countTerms returns, for each term, the number of its products that fail no filter on another attribute.
-func (x *index) countTerms(wanted criteria) []int32 {
-	// namesakes has, for each filter, all the filters on its attribute.
-	namesakes := make([]filterSet, len(wanted.filters))
-	for i, filter := range wanted.filters {
-		for j, other := range wanted.filters {
-			if other.Name == filter.Name {
-				namesakes[i] |= 1 << j
-			}
+// commonest counts an attribute's values among some rows. It goes through the values that are commonest in the
+// whole catalog, until no other can get in, or it has spent what reading the rows themselves would cost.
+func (x *index) commonest(a *attribute, rows *bitset.BitSet) []FacetValue {
+	// In word operations.
+	const valueCost, rowCost, termCost = 32, 96, 4
+	size := int(rows.Count())
+	budget := size * (rowCost + termCost*x.vocabulary.uses/len(x.bySKU))
+	count := func(t *term) int {
+		if size == len(x.bySKU) {
+			return t.rows.size
 		}
+		budget -= valueCost + t.rows.cost()
+		return t.rows.countIn(rows)
 	}
 
-	terms := x.vocabulary.terms
-	counts := make([]int32, len(terms))
-	for r, failed := range x.candidates(wanted) {
-		if failed == 0 {
-			for _, id := range r.terms {
-				counts[id]++
-			}
-		} else if filter := bits.TrailingZeros64(uint64(failed)); failed&^namesakes[filter] == 0 {
-			for _, id := range r.terms {
-				if terms[id].folded.Name == wanted.filters[filter].Name {
-					counts[id]++
-				}
-			}
+	best := top.New(maxFacetValues, commonestFirst)
+	a.commonest.Scan(func(v *value) bool {
+		if best.Excludes(v.atBest) {
+			return false
 		}
+		v.offer(best, count)
+		return budget >= 0
+	})
+	if budget < 0 {
+		return x.commonestByRow(a, rows)
 	}
-	return counts
+	return best.Sorted()
 }
 
-func (v *vocabulary) commonest(name string, counts []int32) []FacetValue {
-	values := top.New(maxFacetValues, commonestFirst)
-	for _, spellings := range v.spellings[name] {
-		var usual FacetValue
-		total := 0
-		for _, id := range spellings {
-			spelling := FacetValue{Value: v.terms[id].spelled.Value, Count: int(counts[id])}
-			if total += spelling.Count; commonestFirst(spelling, usual) < 0 {
-				usual = spelling
+func (x *index) commonestByRow(a *attribute, rows *bitset.BitSet) []FacetValue {
+	counts := map[*term]int{}
+	for id := range rows.EachSet() {
+		for _, termID := range x.rows.items[id].terms {
+			if t := x.vocabulary.terms.items[termID]; t.value.attribute == a {
+				counts[t]++
 			}
 		}
-		if total > 0 {
-			values.Offer(FacetValue{Value: usual.Value, Count: total})
+	}
+	best, offered := top.New(maxFacetValues, commonestFirst), make(map[*value]bool, len(counts))
+	for t := range counts {
+		if !offered[t.value] {
+			offered[t.value] = true
+			t.value.offer(best, func(t *term) int { return counts[t] })
 		}
 	}
-	return values.Sorted()
+	return best.Sorted()
+}
+
+// offer adds up a value's spellings, and offers it under the commonest.
+func (v *value) offer(best *top.List[FacetValue], count func(*term) int) {
+	var usual FacetValue
+	total := 0
+	for _, t := range v.spellings {
+		spelling := FacetValue{Value: t.spelled.Value, Count: count(t)}
+		if total += spelling.Count; commonestFirst(spelling, usual) < 0 {
+			usual = spelling
+		}
+	}
+	if total > 0 {
+		best.Offer(FacetValue{Value: usual.Value, Count: total})
+	}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/money"
 	"github.com/souk-gateway/souk/store/product"
-	"github.com/souk-gateway/souk/store/top"
 )
 
 // Sort is an order of results. Ties sort by SKU.
@@ -70,24 +69,13 @@ func parsePosition(text string) position {
 	return position{key, sku}
 }
 
-func (s Sort) position(r *row, nowMillis int64) position {
-	switch s {
-	case PriceAsc:
-		return position{r.price(nowMillis), r.sku}
-	case PriceDesc:
-		return position{-r.price(nowMillis), r.sku}
-	default:
-		return position{-r.created, r.sku}
-	}
-}
-
 // Search runs a query.
 func (s *Store) Search(ctx context.Context, query Query) (*Result, error) {
 	window, err := kv.NewWindow("search:"+string(query.Sort), query.First, query.After)
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := query.criteria(s.currency, s.db.Now().UnixMilli())
+	wanted, err := query.criteria(s.currency)
 	if err != nil {
 		return nil, err
 	}
@@ -125,21 +113,4 @@ func (s *Store) productsAt(ctx context.Context, positions []position) ([]*produc
 	}
 	products, err := s.products.Products(ctx, skus)
 	return products, kv.Whole(err)
-}
-
-// find returns the first matches after a position, and the number of all matches.
-func (x *index) find(wanted criteria, sort Sort, after position, limit int) (found []position, total int) {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	first := top.New(limit, comparePositions)
-	for r, failed := range x.candidates(wanted) {
-		if failed != 0 {
-			continue
-		}
-		total++
-		if at := sort.position(r, wanted.nowMillis); comparePositions(at, after) > 0 {
-			first.Offer(at)
-		}
-	}
-	return first.Sorted(), total
 }

@@ -68,7 +68,7 @@ func (s *Store) refresh(ctx context.Context) error {
 		err = next.catchUp(ctx)
 	}
 	if errors.Is(err, kv.ErrLostTrack) {
-		next.index = newIndex()
+		next.index = newIndex(s.db.Now)
 		next.catchUp, err = s.catalog.Listings(ctx, next.index.put)
 	}
 	if err == nil {

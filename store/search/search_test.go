@@ -2,9 +2,12 @@ package search_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/souk-gateway/souk/store/catalog"
 	"github.com/souk-gateway/souk/store/kv"
@@ -12,6 +15,7 @@ import (
 	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/search"
 	"github.com/souk-gateway/souk/store/storetest"
+	"github.com/souk-gateway/souk/store/words"
 )
 
 func TestMain(m *testing.M) { redistest.Main(m) }
@@ -110,4 +114,34 @@ func TestTheIndexIsRebuiltAfterRedisHasLostData(t *testing.T) {
 	if total := expectAll(t, s.Search, "b", "c").TotalCount; total != 2 {
 		t.Errorf("the total is %d", total)
 	}
+}
+
+func TestReadersSeeWholeChanges(t *testing.T) {
+	t.Parallel()
+	shop := storetest.NewShop(t)
+	s := shop.Open(t)
+	stock(t, s.Catalog, "tea")
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() {
+			for i := range 30 {
+				_, err := s.Catalog.Upsert(t.Context(), []catalog.Input{{
+					SKU: "tea", SupplierID: "s", Title: fmt.Sprint("tea ", i), ListPrice: "2", Listed: true,
+					Promotion:  &catalog.PromotionInput{Price: "1", EndsAt: new(shop.Clock.Now().Add(time.Millisecond))},
+					Attributes: []product.Attribute{{Name: "batch", Value: fmt.Sprint(i)}},
+				}})
+				shop.Clock.Advance(time.Millisecond)
+				result, searchErr := s.Search.Search(t.Context(), search.Query{Sort: search.PriceAsc, First: 5})
+				completions, completeErr := s.Search.Complete(t.Context(), words.NewPrefix("tea"), 5)
+				if err := errors.Join(err, searchErr, completeErr); err != nil {
+					t.Error(err)
+					return
+				}
+				if facets, err := result.Facets([]string{"batch"}); err != nil || len(result.Nodes) != 1 || len(facets[0].Values) != 1 || len(completions) != 1 {
+					t.Errorf("one product gave %v, %v, %v and %v", result.Nodes, facets, completions, err)
+				}
+			}
+		})
+	}
+	all.Wait()
 }

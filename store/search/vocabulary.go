@@ -3,83 +3,141 @@ package search
 import (
 	"slices"
 
+	"github.com/bits-and-blooms/bitset"
+
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/words"
 )
 
-type termID int32
-
-// A term is one spelling of an attribute. Terms that fold alike are the same to filters and facets.
-type term struct {
-	spelled, folded product.Attribute
-	uses            int32
+// A vocabulary has the attributes in use, and the rows that have each of their values.
+type vocabulary struct {
+	attributes map[string]*attribute // by folded name
+	terms      table[term]
+	ids        map[product.Attribute]int32
+	// uses is the number of terms in all rows.
+	uses int
+	// unsettled lists the values whose rows have changed since settle.
+	unsettled []*value
 }
 
-// A vocabulary numbers the terms in use.
-type vocabulary struct {
-	terms []term
-	// free lists the places in terms that are unused.
-	free []termID
-	ids  map[product.Attribute]termID
-	// spellings finds terms by folded name, then folded value.
-	spellings map[string]map[string][]termID
+type attribute struct {
+	folded string
+	values map[string]*value // by folded text
+	// commonest has the values in the order of their atBest.
+	commonest sorted[*value]
+}
+
+type value struct {
+	attribute *attribute
+	folded    string
+	spellings []*term
+	// atBest is the highest that the value can stand in a facet: with all its rows, in the spelling that sorts first.
+	atBest    FacetValue
+	unsettled bool
+}
+
+// A term is one spelling of a name and value. Terms that fold alike are the same to filters and facets.
+type term struct {
+	spelled product.Attribute
+	value   *value
+	rows    rowSet
 }
 
 func newVocabulary() vocabulary {
-	return vocabulary{ids: map[product.Attribute]termID{}, spellings: map[string]map[string][]termID{}}
+	return vocabulary{attributes: map[string]*attribute{}, ids: map[product.Attribute]int32{}}
 }
 
-// use returns the terms of a product's attributes, each once whatever its spelling. They must be released.
-func (v *vocabulary) use(attributes []product.Attribute) []termID {
-	ids := make([]termID, 0, len(attributes))
-	seen := make(map[product.Attribute]bool, len(attributes))
-	for _, attribute := range attributes {
-		id, known := v.ids[attribute]
-		if !known {
-			id = v.add(attribute)
-		}
-		v.terms[id].uses++
-		if folded := v.terms[id].folded; seen[folded] {
-			v.release(id)
-		} else {
-			seen[folded], ids = true, append(ids, id)
+// addRows adds the rows that pass a folded filter.
+func (v *vocabulary) addRows(filter Filter, rows *bitset.BitSet) {
+	a := v.attributes[filter.Name]
+	if a == nil {
+		return
+	}
+	for _, folded := range filter.Values {
+		if value := a.values[folded]; value != nil {
+			for _, t := range value.spellings {
+				t.rows.addTo(rows)
+			}
 		}
 	}
+}
+
+// use enters a row under its attributes, each once whatever its spelling, and returns their terms.
+func (v *vocabulary) use(rowID int32, attributes []product.Attribute) []int32 {
+	ids, seen := make([]int32, 0, len(attributes)), map[*value]bool{}
+	for _, spelled := range attributes {
+		id, known := v.ids[spelled]
+		if !known {
+			id = v.add(spelled)
+		}
+		t := v.terms.items[id]
+		if v.unsettle(t.value); !seen[t.value] {
+			t.rows.add(rowID)
+			seen[t.value], ids = true, append(ids, id)
+		}
+	}
+	v.uses += len(ids)
 	return ids
 }
 
-func (v *vocabulary) add(attribute product.Attribute) termID {
-	t := term{spelled: attribute, folded: product.Attribute{Name: words.Fold(attribute.Name), Value: words.Fold(attribute.Value)}}
-	id := termID(len(v.terms))
-	if last := len(v.free) - 1; last >= 0 {
-		id, v.free = v.free[last], v.free[:last]
-		v.terms[id] = t
-	} else {
-		v.terms = append(v.terms, t)
+func (v *vocabulary) release(rowID int32, ids []int32) {
+	for _, id := range ids {
+		t := v.terms.items[id]
+		t.rows.remove(rowID)
+		v.unsettle(t.value)
 	}
-	v.ids[attribute] = id
-	values := v.spellings[t.folded.Name]
-	if values == nil {
-		values = map[string][]termID{}
-		v.spellings[t.folded.Name] = values
+	v.uses -= len(ids)
+}
+
+func (v *vocabulary) add(spelled product.Attribute) int32 {
+	name, text := words.Fold(spelled.Name), words.Fold(spelled.Value)
+	a := v.attributes[name]
+	if a == nil {
+		a = &attribute{name, map[string]*value{}, newSorted(func(a, b *value) bool { return commonestFirst(a.atBest, b.atBest) < 0 })}
+		v.attributes[name] = a
 	}
-	values[t.folded.Value] = append(values[t.folded.Value], id)
+	if a.values[text] == nil {
+		a.values[text] = &value{attribute: a, folded: text}
+	}
+	t := &term{spelled: spelled, value: a.values[text]}
+	t.value.spellings = append(t.value.spellings, t)
+	id := v.terms.add(t)
+	v.ids[spelled] = id
 	return id
 }
 
-func (v *vocabulary) release(id termID) {
-	t := &v.terms[id]
-	if t.uses--; t.uses > 0 {
-		return
+func (v *vocabulary) unsettle(value *value) {
+	if !value.unsettled {
+		value.unsettled, v.unsettled = true, append(v.unsettled, value)
 	}
-	values := v.spellings[t.folded.Name]
-	values[t.folded.Value] = slices.DeleteFunc(values[t.folded.Value], func(other termID) bool { return other == id })
-	if len(values[t.folded.Value]) == 0 {
-		delete(values, t.folded.Value)
+}
+
+// settle must follow a batch of changes. It moves each changed value once, and forgets what no row has any more.
+func (v *vocabulary) settle() {
+	for _, value := range v.unsettled {
+		a := value.attribute
+		a.commonest.Delete(value)
+		value.spellings, value.unsettled = slices.DeleteFunc(value.spellings, v.forgetIfUnused), false
+		if len(value.spellings) == 0 {
+			if delete(a.values, value.folded); len(a.values) == 0 {
+				delete(v.attributes, a.folded)
+			}
+			continue
+		}
+		value.atBest = FacetValue{Value: value.spellings[0].spelled.Value}
+		for _, t := range value.spellings {
+			value.atBest = FacetValue{Value: min(value.atBest.Value, t.spelled.Value), Count: value.atBest.Count + t.rows.size}
+		}
+		a.commonest.Set(value)
 	}
-	if len(values) == 0 {
-		delete(v.spellings, t.folded.Name)
+	v.unsettled = nil
+}
+
+func (v *vocabulary) forgetIfUnused(t *term) bool {
+	if t.rows.size > 0 {
+		return false
 	}
+	v.terms.remove(v.ids[t.spelled])
 	delete(v.ids, t.spelled)
-	*t, v.free = term{}, append(v.free, id)
+	return true
 }

@@ -5,9 +5,6 @@ import "slices"
 
 // A List keeps the first n of the values offered to it.
 type List[T any] struct {
-	// Same, if set, names values that sort next to each other and of which only the first is kept.
-	Same func(a, b T) bool
-
 	n       int
 	compare func(a, b T) int
 	// kept holds up to 2n values. Once full is set, nothing that sorts after kept[n-1] can get in.
@@ -18,12 +15,17 @@ type List[T any] struct {
 // New returns an empty list in the given order.
 func New[T any](n int, compare func(a, b T) int) *List[T] { return &List[T]{n: n, compare: compare} }
 
+// Excludes reports that a value cannot get in any more, nor any that sorts after it.
+func (l *List[T]) Excludes(value T) bool {
+	return l.n == 0 || l.full && l.compare(value, l.kept[l.n-1]) >= 0
+}
+
 // Offer considers one value.
 func (l *List[T]) Offer(value T) {
-	if l.n == 0 || l.full && l.compare(value, l.kept[l.n-1]) >= 0 {
+	if l.Excludes(value) {
 		return
 	}
-	if l.kept = append(l.kept, value); len(l.kept) == 2*l.n {
+	if l.kept = append(l.kept, value); len(l.kept)%l.n == 0 {
 		l.Sorted()
 	}
 }
@@ -31,9 +33,6 @@ func (l *List[T]) Offer(value T) {
 // Sorted returns the first n values so far.
 func (l *List[T]) Sorted() []T {
 	slices.SortFunc(l.kept, l.compare)
-	if l.Same != nil {
-		l.kept = slices.CompactFunc(l.kept, l.Same)
-	}
 	l.kept = l.kept[:min(l.n, len(l.kept))]
 	l.full = len(l.kept) == l.n
 	return l.kept

@@ -15,10 +15,6 @@ func TestListKeepsWhatSortingWould(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values, n := rapid.SliceOfN(rapid.IntRange(0, 30), 0, 100).Draw(t, "values"), rapid.IntRange(0, 8).Draw(t, "n")
 		list, want := top.New(n, cmp.Compare[int]), slices.Sorted(slices.Values(values))
-		if rapid.Bool().Draw(t, "distinct") {
-			list.Same = func(a, b int) bool { return a/2 == b/2 }
-			want = slices.CompactFunc(want, list.Same)
-		}
 		for _, value := range values {
 			list.Offer(value)
 		}

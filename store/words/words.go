@@ -27,66 +27,11 @@ func Fold(text string) string {
 	return folded
 }
 
-// Text is prepared for having its words matched.
-type Text struct {
-	Folded string
-	// openings has the bits of every word's opening, and rules most prefixes out without a look at the text.
-	openings uint64
-}
-
-// NewText prepares a text.
-func NewText(text string) Text {
-	t := Text{Folded: Fold(text)}
-	for at := range t.Folded {
-		if startsWord(t.Folded, at) {
-			t.openings |= opening(t.Folded[at:])
-		}
-	}
-	return t
-}
-
 // Prefix is the beginning of a word, and perhaps of those that follow it.
-type Prefix struct {
-	folded  string
-	opening uint64
-}
+type Prefix struct{ folded string }
 
 // NewPrefix prepares a prefix.
-func NewPrefix(prefix string) Prefix {
-	folded := Fold(prefix)
-	return Prefix{folded: folded, opening: opening(folded)}
-}
-
-// Index returns where in the folded text the first word starts that has the prefix, or -1.
-func (t Text) Index(prefix Prefix) int {
-	if t.openings&prefix.opening != prefix.opening {
-		return -1
-	}
-	for from := 0; from < len(t.Folded); from++ {
-		offset := strings.Index(t.Folded[from:], prefix.folded)
-		if offset < 0 {
-			break
-		}
-		if from += offset; startsWord(t.Folded, from) {
-			return from
-		}
-	}
-	return -1
-}
-
-// opening hashes the first one, two and three characters of a text to a bit each.
-func opening(text string) (bits uint64) {
-	const multiplier = 0x9E3779B97F4A7C15
-	var hash, taken uint64
-	for _, r := range text {
-		hash = (hash + uint64(r)) * multiplier
-		bits |= 1 << (hash >> 58)
-		if taken++; taken == 3 {
-			break
-		}
-	}
-	return bits
-}
+func NewPrefix(prefix string) Prefix { return Prefix{Fold(prefix)} }
 
 func startsWord(text string, at int) bool {
 	if at == 0 {

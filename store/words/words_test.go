@@ -1,6 +1,7 @@
 package words_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/souk-gateway/souk/store/words"
@@ -34,7 +35,9 @@ func TestPrefixesMatchAtTheStartOfWords(t *testing.T) {
 		{"हरी चाय", "चा", true},
 		{"किताब", "ताब", false},
 	} {
-		if got := words.NewText(test.text).Index(words.NewPrefix(test.prefix)) >= 0; got != test.want {
+		index := words.NewIndex(func(a, b words.Word) int { return int(a.At - b.At) })
+		index.Add(0, words.Fold(test.text))
+		if got := len(slices.Collect(index.Matches(words.NewPrefix(test.prefix)))) == 1; got != test.want {
 			t.Errorf("%q in %q: got %t", test.prefix, test.text, got)
 		}
 	}

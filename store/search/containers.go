@@ -1,0 +1,33 @@
+package search
+
+import "github.com/tidwall/btree"
+
+// sorted is a B-tree, behind an interface so that the packages that import this one do not compile it again.
+type sorted[T any] interface {
+	Set(item T) (T, bool)
+	Delete(item T) (T, bool)
+	Scan(visit func(T) bool)
+	Ascend(from T, visit func(T) bool)
+}
+
+func newSorted[T any](less func(a, b T) bool) sorted[T] {
+	return btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})
+}
+
+// A table numbers its items, and gives the numbers of removed ones out again.
+type table[T any] struct {
+	items []*T
+	free  []int32
+}
+
+func (t *table[T]) add(item *T) (id int32) {
+	if last := len(t.free) - 1; last >= 0 {
+		id, t.free = t.free[last], t.free[:last]
+		t.items[id] = item
+		return id
+	}
+	t.items = append(t.items, item)
+	return int32(len(t.items) - 1)
+}
+
+func (t *table[T]) remove(id int32) { t.items[id], t.free = nil, append(t.free, id) }

@@ -1,0 +1,157 @@
+package words
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+)
+
+const (
+	// Step is a number of texts that an Index takes in within a few milliseconds.
+	Step = 500
+
+	fanout = 32
+	// About what a word costs in memory, and a text beyond its words and bytes.
+	wordBytes, textBytes = 14, 24
+)
+
+// A Word is a place where a word starts. It stands for all of the text from there on, so a prefix may span words.
+type Word struct{ Text, At int32 }
+
+// An Index finds the best texts that have a word with a prefix, however many have one.
+// It is a B+ tree of words in alphabetical order, in which each node knows the best word below it.
+type Index struct {
+	texts []string
+	rank  func(a, b Word) int
+	root  *node
+}
+
+type node struct {
+	// words has a leaf's words, or the first word of each child.
+	words    []Word
+	children []*node
+	best     Word
+}
+
+// NewIndex returns an empty index, whose best words are those that rank sorts first.
+func NewIndex(rank func(a, b Word) int) *Index { return &Index{rank: rank, root: &node{}} }
+
+// Add takes in a folded text under a small number that is not in use. It returns about how many bytes that takes.
+func (x *Index) Add(text int32, folded string) (bytes int) {
+	if missing := int(text) + 1 - len(x.texts); missing > 0 {
+		x.texts = append(x.texts, make([]string, missing)...)
+	}
+	x.texts[text], bytes = folded, textBytes+len(folded)
+	for w := range x.wordsOf(text) {
+		if right := x.insert(x.root, w); right != nil {
+			x.root = &node{words: []Word{x.root.words[0], right.words[0]}, children: []*node{x.root, right}}
+			x.elect(x.root)
+		}
+		bytes += wordBytes
+	}
+	return bytes
+}
+
+// Promote must follow a rise in a text's rank, before the next Matches. A rank must not fall.
+func (x *Index) Promote(text int32) {
+	for w := range x.wordsOf(text) {
+		x.insert(x.root, w)
+	}
+}
+
+// Remove frees a text's number.
+func (x *Index) Remove(text int32) {
+	for w := range x.wordsOf(text) {
+		x.remove(x.root, w)
+		for len(x.root.children) == 1 {
+			x.root = x.root.children[0]
+		}
+	}
+	x.texts[text] = ""
+}
+
+func (x *Index) wordsOf(text int32) iter.Seq[Word] {
+	return func(yield func(Word) bool) {
+		folded := x.texts[text]
+		for at := range folded {
+			if startsWord(folded, at) && !yield(Word{text, int32(at)}) {
+				return
+			}
+		}
+	}
+}
+
+func (x *Index) spell(w Word) string { return x.texts[w.Text][w.At:] }
+
+// locate returns where a word belongs in a leaf, or under which child.
+func (x *Index) locate(n *node, w Word) (i int, found bool) {
+	i, found = slices.BinarySearchFunc(n.words, x.spell(w), func(other Word, spelled string) int {
+		return cmp.Or(strings.Compare(x.spell(other), spelled), cmp.Compare(other.Text, w.Text))
+	})
+	if n.children != nil && !found {
+		i = max(i-1, 0)
+	}
+	return i, found
+}
+
+// insert adds a word unless it is there, and returns the node's new right half if that has filled it.
+func (x *Index) insert(n *node, w Word) *node {
+	if len(n.words) == 0 || x.rank(w, n.best) < 0 {
+		n.best = w
+	}
+	if i, found := x.locate(n, w); n.children != nil {
+		if right := x.insert(n.children[i], w); right != nil {
+			n.words, n.children = slices.Insert(n.words, i+1, right.words[0]), slices.Insert(n.children, i+1, right)
+		}
+		n.words[i] = n.children[i].words[0]
+	} else if !found {
+		n.words = slices.Insert(withRoom(n.words), i, w)
+	}
+	if len(n.words) < fanout {
+		return nil
+	}
+
+	right := &node{}
+	if n.words, right.words = halve(n.words); n.children != nil {
+		n.children, right.children = halve(n.children)
+	}
+	x.elect(n)
+	x.elect(right)
+	return right
+}
+
+// withRoom grows a leaf in small steps. Doubling would leave a third of the index empty.
+func withRoom(words []Word) []Word {
+	if len(words) < cap(words) {
+		return words
+	}
+	return append(make([]Word, 0, len(words)+fanout/8), words...)
+}
+
+// halve leaves neither half any room to spare, since words that come in order never return to the left one.
+func halve[T any](all []T) (left, right []T) {
+	return slices.Clone(all[:len(all)/2]), slices.Clone(all[len(all)/2:])
+}
+
+// remove drops the nodes that it empties, and merges none.
+func (x *Index) remove(n *node, w Word) {
+	if i, _ := x.locate(n, w); n.children == nil {
+		n.words = slices.Delete(n.words, i, i+1)
+	} else if x.remove(n.children[i], w); len(n.children[i].words) == 0 {
+		n.words, n.children = slices.Delete(n.words, i, i+1), slices.Delete(n.children, i, i+1)
+	} else {
+		n.words[i] = n.children[i].words[0]
+	}
+	if n.best == w {
+		x.elect(n)
+	}
+}
+
+func (x *Index) elect(n *node) {
+	for i := range n.words {
+		if w := n.branch(i).best; i == 0 || x.rank(w, n.best) < 0 {
+			n.best = w
+		}
+	}
+}
