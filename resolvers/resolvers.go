@@ -38,7 +38,9 @@ func (r *Root) Schema() *render.Schema {
 		Objects: graph.Bindings(r),
 		Inputs:  graph.Inputs,
 		Guard:   guard,
-		Costs:   map[string]int{"Lottery.entryIds": 5000, "Lottery.winners": 500, "RedPacket.claims": 500},
+		Costs: map[string]int{
+			"Lottery.entryIds": 5000, "Lottery.winners": 500, "RedPacket.claims": 500, "Query.searchProducts": 1000, "ProductSearch.facets": 1000,
+		},
 	}
 }
 

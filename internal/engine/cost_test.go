@@ -47,6 +47,7 @@ func TestCostMultipliesPagesThrough(t *testing.T) {
 			`query($n: Int!) { viewer { followers(first: $n) { ...Page } } } fragment Page on UserConnection { nodes { following(first: 7) { nodes { id } } } }`,
 			apptest.Object{"n": 50}, 110 + 50 + 1 + 50*(10+7+1+7), 110 + 50 + 1,
 		},
+		{`{ searchProducts(first: 0) { facets(names: []) { name } } }`, nil, 2000, 2000},
 		{`mutation { updateProfile(input: {}) { user { id } } }`, nil, 502, 502},
 	} {
 		if cost := costOf(ada, c.query, c.variables); cost.Get("estimated").Int() != c.estimated || cost.Get("actual").Int() != c.actual {

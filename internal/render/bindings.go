@@ -23,7 +23,7 @@ type Schema struct {
 	Inputs  input.Types
 	// Guard returns the access check of a field, or nil for an open one.
 	Guard func(*ast.FieldDefinition) Guard
-	// Costs prices, by Type.field, the fields that load far more than their arguments show.
+	// Costs prices, by Type.field, the fields that do far more than their arguments show.
 	Costs map[string]int
 
 	averaged sync.Once

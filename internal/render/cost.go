@@ -43,8 +43,9 @@ func (c *compiler) price(f *field, object *ast.Definition) {
 	case object == c.schema.Query || object == c.schema.Subscription:
 		f.cost = rootCost
 	case f.Batch != nil:
-		f.cost = max(storedCost, c.schema.Costs[object.Name+"."+definition.Name])
+		f.cost = storedCost
 	}
+	f.cost = max(f.cost, c.schema.Costs[object.Name+"."+definition.Name])
 
 	for i, argument := range definition.Arguments {
 		if argument.Name == "first" || f.sizedBy == unsized && argument.Type.Elem != nil && definition.Type.Elem != nil {
