@@ -31,5 +31,5 @@ settleSuppliers()
 local outdated = redis.call('ZRANGEBYSCORE', forgotten, '-inf', now - window - 1, 'LIMIT', 0, 1000)
 if #outdated > 0 then redis.call('ZREM', forgotten, unpack(outdated)) end
 local latest = redis.call('ZRANGE', forgotten, -1, -1, 'WITHSCORES')[2]
-if latest then expireWith(forgotten, number(latest)) end
+if latest then expireWith(forgotten, tonumber(latest)) end
 return { 'ok' }

@@ -9,7 +9,7 @@ local byte, find, sub = string.byte, string.find, string.sub
 local anyForgotten = redis.call('EXISTS', forgotten, KEYS[3]) > 0
 if anyForgotten and paidAt <= tonumber(redis.call('GET', KEYS[3]) or 0) then return { 'erased' } end
 
-local function isForgotten(supplier, id) return paidAt <= (number(redis.call('ZSCORE', forgotten, join(supplier, id))) or 0) end
+local function isForgotten(supplier, id) return paidAt <= tonumber(redis.call('ZSCORE', forgotten, join(supplier, id)) or 0) end
 
 -- Reports whether this order's number is the greater. It goes by bytes, where Lua's own > follows
 -- the server's locale, and keeps its answer because the other lines will ask about the same order.

@@ -25,5 +25,5 @@ end
 local function settleSuppliers()
   redis.call('ZREMRANGEBYSCORE', suppliers, keepFor - now + 1, '+inf')
   local latest = redis.call('ZRANGE', suppliers, '0', '0', 'WITHSCORES')[2]
-  if latest then expireWith(suppliers, -number(latest)) end
+  if latest then expireWith(suppliers, -tonumber(latest)) end
 end

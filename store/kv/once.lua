@@ -6,7 +6,7 @@ local function once(main)
   local id, stamp, keepFor, rule = unpack(split(operation))
 
   local record = redis.call('HGET', records, id)
-  if record and (number(redis.call('ZSCORE', expiries, id)) or 0) > now then
+  if record and tonumber(redis.call('ZSCORE', expiries, id) or 0) > now then
     local earlier, result = string.sub(record, 1, #stamp), string.sub(record, #stamp + 1)
     if earlier == stamp then return { 'replayed', result } end
     if rule == 'same' then return { 'conflict' } end

@@ -8,11 +8,6 @@ local operation = '' -- set by run.lua
 -- Redis's Lua prints numbers of over 14 digits in exponent form.
 local function digits(n) return string.format('%.0f', n) end
 
--- Reads a score. The embedded store writes some as 1e+8, which its tonumber refuses.
-local function number(score)
-  return score and (tonumber(score) or tonumber((string.gsub(score, 'e', '.0e'))))
-end
-
 local function join(...) return table.concat({ ... }, '\255') end
 
 local function split(record)
