@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"strings"
 
@@ -12,6 +13,8 @@ import (
 	"github.com/souk-gateway/souk/internal/client"
 	"github.com/souk-gateway/souk/internal/importer"
 )
+
+const largeFileBytes = 2 << 20
 
 func importCommand() *cli.Command {
 	command := &cli.Command{Name: "import", Usage: "load a CSV, TSV, xlsx or JSON Lines file through a running gateway"}
@@ -63,8 +66,10 @@ func runImport(ctx context.Context, command *cli.Command, kind *importer.Kind) e
 		return err
 	}
 	defer release()
-	// Nearly all of the heap is rows that stay to the end, so letting it double would only waste memory.
-	defer debug.SetGCPercent(debug.SetGCPercent(30))
+	// With a large file, nearly all of the heap is rows that stay to the end, so letting it double would only waste memory.
+	if size, err := file.Seek(0, io.SeekEnd); err == nil && size > largeFileBytes {
+		defer debug.SetGCPercent(debug.SetGCPercent(30))
+	}
 
 	options := importer.Options{
 		Map: command.StringSlice("map"), Supplier: command.String("supplier"), PlaceKind: command.String("kind"),

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/souk-gateway/souk/store/check"
@@ -38,7 +37,9 @@ func (in Input) Check(currency money.Currency) error {
 
 // record checks the input, which lies at the given path, and returns its stored form.
 func (in Input) record(c *check.Checker, path check.Path, currency money.Currency) record {
-	at := func(steps ...any) check.Path { return slices.Concat(path, steps) }
+	// The fields' paths share one array, as the checker keeps none of them.
+	path = append(make(check.Path, 0, 8), path...)
+	at := func(steps ...any) check.Path { return append(path, steps...) }
 	c.ID(at("sku"), in.SKU)
 	c.ID(at("supplierId"), in.SupplierID)
 	c.Text(at("title"), in.Title, check.MaxName)

@@ -29,6 +29,12 @@ var (
 // Time reads an instant, in the shop's zone unless it names an offset. A day
 // without a time of day is returned as its start, with wholeDay set.
 func (r *Reader) Time(cell table.Cell, date1904 bool) (t time.Time, wholeDay bool, err error) {
+	// The forms that programs export come first, as the patterns cost many times more.
+	if cell.Number == "" && len(cell.Text) == len(time.DateTime) {
+		if t, err := time.Parse(time.DateTime, cell.Text); err == nil {
+			return r.inZone(t), false, nil
+		}
+	}
 	if t, err := time.Parse(time.RFC3339, cell.Text); err == nil {
 		return t, false, nil
 	}

@@ -29,7 +29,13 @@ func Longitude(cell table.Cell) (float64, error) {
 
 // degrees never has two readings, since no angle has thousands: 48,137 and 48.137 are the same.
 func degrees(cell table.Cell, positive, negative string, invalid error) (float64, error) {
-	parts := angle.FindStringSubmatch(angleMarks.Replace(strings.ToUpper(width.Fold.String(cmp.Or(cell.Number, cell.Text)))))
+	text := cmp.Or(cell.Number, cell.Text)
+	if consistsOf(text, "-.0123456789") {
+		if value, err := strconv.ParseFloat(text, 64); err == nil {
+			return value, nil
+		}
+	}
+	parts := angle.FindStringSubmatch(angleMarks.Replace(strings.ToUpper(width.Fold.String(text))))
 	if parts == nil {
 		return 0, invalid
 	}

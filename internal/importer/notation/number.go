@@ -37,6 +37,10 @@ func (r *Reader) Decimal(cell table.Cell) (string, error) {
 		}
 		return "", errNotNumber
 	}
+	// Most prices are like 12.50. Only three digits after the point could be thousands.
+	if whole, fraction, _ := strings.Cut(cell.Text, "."); isDigits(whole) && isDigits(fraction) && len(fraction) != 3 {
+		return r.decimal.choose([]reading{{"point", shortest(whole, fraction)}})
+	}
 	text := strings.Replace(width.Fold.String(cell.Text), "−", "-", 1)
 	var readings []reading
 	for _, way := range numberWays {
@@ -71,6 +75,9 @@ func (r *Reader) Int(cell table.Cell) (int, error) {
 
 // Price is Decimal for a number that may carry a currency sign or the shop's currency code.
 func (r *Reader) Price(cell table.Cell) (string, error) {
+	if consistsOf(cell.Text, "0123456789.,") {
+		return r.Decimal(cell)
+	}
 	parts := signedPrice.FindStringSubmatch(width.Fold.String(cell.Text))
 	if parts == nil {
 		return r.Decimal(cell)
@@ -110,14 +117,26 @@ func plain(pattern *regexp.Regexp, text string) (string, bool) {
 	digits := strings.Repeat("0", max(-exponent, 0)) + whole + parts[3] + strings.Repeat("0", max(exponent, 0))
 	point := len(whole) + max(exponent, 0)
 
-	value := cmp.Or(strings.TrimLeft(digits[:point], "0"), "0")
-	if fraction := strings.TrimRight(digits[point:], "0"); fraction != "" {
-		value += "." + fraction
-	}
+	value := shortest(digits[:point], digits[point:])
 	if parts[1] == "-" && value != "0" {
 		value = "-" + value
 	}
 	return value, true
+}
+
+// shortest joins the digits before and after the point, without spare zeros.
+func shortest(whole, fraction string) string {
+	whole = cmp.Or(strings.TrimLeft(whole, "0"), "0")
+	if fraction = strings.TrimRight(fraction, "0"); fraction == "" {
+		return whole
+	}
+	return whole + "." + fraction
+}
+
+func isDigits(text string) bool { return consistsOf(text, "0123456789") }
+
+func consistsOf(text, characters string) bool {
+	return text != "" && strings.Trim(text, characters) == ""
 }
 
 func digitsOf(text string) string {
