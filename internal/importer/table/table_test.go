@@ -3,6 +3,7 @@ package table_test
 import (
 	"bytes"
 	"encoding/csv"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -163,5 +164,26 @@ func TestWorkbook(t *testing.T) {
 	}
 	if got := read(save(), table.Options{Sheet: "stock"}); !slices.Equal(got, want) {
 		t.Errorf("with a sheet named: got %q", got)
+	}
+}
+
+func TestDatesAreShownInTheirFormat(t *testing.T) {
+	for code, want := range map[string]string{
+		"yyyy-mm-dd hh:mm:ss": "2027-03-04 12:00:00",
+		`DD\.MM\.YY`:          "04.03.27",
+		"dddd, mmmm d, yyyy":  "Thursday, March 4, 2027",
+		"ddd d-mmm-yy":        "Thu 4-Mar-27",
+		"[$-407]d. mmmm yyyy": "4. März 2027",
+	} {
+		book := excelize.NewFile()
+		style, styleErr := book.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		var file bytes.Buffer
+		if err := errors.Join(styleErr, book.SetCellValue("Sheet1", "A1", "title"), book.SetCellValue("Sheet1", "A2", 46450.5),
+			book.SetCellStyle("Sheet1", "A2", "A2", style), book.Write(&file)); err != nil {
+			t.Fatal(err)
+		}
+		if got := read(file.String(), table.Options{}); !slices.Equal(got, []string{"2: title=" + want + "#46450.5"}) {
+			t.Errorf("%s: got %q", code, got)
+		}
 	}
 }

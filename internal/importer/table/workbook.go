@@ -20,6 +20,7 @@ func readWorkbook(r io.Reader, opts Options, yield func(Row) bool) (err error) {
 		return fmt.Errorf("the file is not a readable xlsx workbook: %w", err)
 	}
 	defer func() { err = errors.Join(err, book.Close()) }()
+	nameDateLanguage(book)
 	sheet, h, err := findSheet(book, opts)
 	if err != nil {
 		return err
@@ -53,6 +54,19 @@ func readWorkbook(r io.Reader, opts Options, yield func(Row) bool) (err error) {
 		}
 		return number <= h.row || !h.holdsData(row.Cells) || yield(row), nil
 	})
+}
+
+// nameDateLanguage marks the workbook's own date formats as English, which they are shown in anyway.
+// Unmarked, each year and day that excelize shows costs it a search through all of its languages.
+func nameDateLanguage(book *excelize.File) {
+	if book.Styles == nil || book.Styles.NumFmts == nil {
+		return
+	}
+	for _, format := range book.Styles.NumFmts.NumFmt {
+		if code := strings.ToLower(format.FormatCode); strings.Contains(code, "yy") && strings.Trim(code, `ymdhs-/.,:\ `) == "" {
+			format.FormatCode = "[$-409]" + format.FormatCode
+		}
+	}
 }
 
 // findSheet returns the sheet with the best header, passing over notes and hidden sheets.
