@@ -87,7 +87,7 @@ func TestHistoriesFollowTheModel(t *testing.T) {
 				m.forgotten[key] = shop.Clock.Now()
 				storetest.Must(t, histories.Forget(t.Context(), history.Ref{UserID: userID, SupplierID: key.supplierID}, []string{key.sku}))
 			default:
-				order := history.Order{UserID: userID, OrderNo: pick("a", "B", "ab", "é"), PaidAt: shop.Clock.Now().Add(-step * time.Duration(random.IntN(8)))}
+				order := history.Order{UserID: userID, OrderNo: pick("a", "B", "ab", "é", "order-00", "order-001", "order-000000000a", "order-000000000B"), PaidAt: shop.Clock.Now().Add(-step * time.Duration(random.IntN(8)))}
 				for range 1 + random.IntN(4) {
 					key := pickKey()
 					order.Items = append(order.Items, history.Item{SKU: key.sku, SupplierID: &key.supplierID, ItemID: new(1 + random.IntN(2)), Quantity: 1 + random.IntN(11)})

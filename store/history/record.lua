@@ -11,26 +11,25 @@ if anyForgotten and paidAt <= tonumber(redis.call('GET', KEYS[3]) or 0) then ret
 
 local function isForgotten(supplier, id) return paidAt <= tonumber(redis.call('ZSCORE', forgotten, join(supplier, id)) or 0) end
 
--- Reports whether this order's number is the greater. It goes by bytes, where Lua's own > follows
--- the server's locale, and keeps its answer because the other lines will ask about the same order.
-local rival, beatsRival
-local function beats(otherNo)
-  if otherNo ~= rival then
-    local at = 1
-    while byte(orderNo, at) == byte(otherNo, at) do at = at + 1 end
-    rival, beatsRival = otherNo, (byte(orderNo, at) or -1) > (byte(otherNo, at) or -1)
-  end
-  return beatsRival
+-- Reports whether the first of two different texts is the greater by its bytes, where Lua's own > follows the server's locale.
+local function greater(a, b)
+  local at = 1
+  while sub(a, at, at + 7) == sub(b, at, at + 7) do at = at + 8 end
+  while byte(a, at) == byte(b, at) do at = at + 1 end
+  return (byte(a, at) or -1) > (byte(b, at) or -1)
 end
 
 -- Orders two purchases of a SKU by rank, then order number, then quantity. Digits sort alike in every locale.
+-- The lines of an order mostly meet the same rival, so its number is compared once.
+local rival, beatsRival
 local function supersedes(entry, old, id)
   local rank, oldRank = sub(entry, 1, 16), sub(old, 1, 16)
   if rank ~= oldRank then return rank < oldRank end
   local cut = find(old, '\255', 18 + #id, true)
   local oldNo = sub(old, 18 + #id, cut - 1)
-  if oldNo ~= orderNo then return beats(oldNo) end
-  return tonumber(sub(entry, cut + 1)) > tonumber(sub(old, cut + 1))
+  if oldNo == orderNo then return tonumber(sub(entry, cut + 1)) > tonumber(sub(old, cut + 1)) end
+  if oldNo ~= rival then rival, beatsRival = oldNo, greater(orderNo, oldNo) end
+  return beatsRival
 end
 
 -- Records the lines that follow ARGV[at], and reports whether the history has a new latest purchase.

@@ -18,7 +18,7 @@ const (
 	stallAfter = 20 * time.Millisecond
 	// scriptPipelines is how many pipelines of scripts may be in flight. Scripts take Redis as long as they take the
 	// gateway, so with one the two would take turns. Plain commands are quick, and gain more from full pipelines.
-	scriptPipelines = 3
+	scriptPipelines = 4
 )
 
 // batcher sends as one pipeline whatever callers queued while the last one was in flight.
