@@ -30,6 +30,10 @@ const byHash = (request) => ({ ...request, souk: {
   query: undefined, extensions: { persistedQuery: { version: 1, sha256Hash: createHash('sha256').update(request.query).digest('hex') } },
 } })
 
+// The orders of workload.mjs come again with the same paidAt, so no history changes its order. load.lua replaces this time with ever later ones.
+const later = ({ variables: { input }, ...request }) =>
+  ({ ...request, variables: { input: { ...input, orderNo: input.orderNo.replace('SERIAL', '000000000000'), paidAt: '2001-01-01T00:00:00.000Z' } } })
+
 export const operations = {
   cart,
   buyAgain: page(50),
@@ -39,6 +43,7 @@ export const operations = {
   page5: page(5),
   page100: page(100),
   cart500: fullCarts.map(({ token }) => ({ ...cart[0], token })),
+  laterOrders: base.operations.recordPurchase.map(later),
   // load.lua replaces SERIAL on every request, so that no document is seen twice.
   allDifferent: rewritten(base.operations.cart, (query) => query.replace('query Cart', 'query CartSERIAL')),
 }

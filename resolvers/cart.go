@@ -5,6 +5,8 @@ import (
 
 	"github.com/souk-gateway/souk/graph"
 	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/internal/loader"
+	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/user"
@@ -13,6 +15,16 @@ import (
 type cartPayloadResolver struct{ *Root }
 
 func (r *Root) CartPayload() graph.CartPayloadResolver { return cartPayloadResolver{r} }
+
+// newCarts leaves the catalog alone for an operation that only counts, as a cart's badge does.
+func newCarts(carts *cart.Store) *loader.Loader[string, *cart.Cart] {
+	return loader.New(func(ctx context.Context, userIDs []string) ([]*cart.Cart, error) {
+		if render.Omits(ctx, "Cart", "lines", "subtotal", "suppliers") {
+			return carts.Unpriced(ctx, userIDs)
+		}
+		return carts.Carts(ctx, userIDs)
+	})
+}
 
 func (r userResolver) Cart(ctx context.Context, users []*user.User) ([]*cart.Cart, error) {
 	return r.carts.LoadAll(ctx, userIDs(users))

@@ -183,6 +183,9 @@ func TestAFullCart(t *testing.T) {
 
 	for _, userID := range []string{"one", "full"} {
 		fresh := g.Another()
+		if got := fresh.RoundTrips(func() { fresh.User(userID).Do(`{ viewer { cart { id lineCount totalQuantity } } }`).OK() }); got != 1 {
+			t.Errorf("counting the cart of %q took %d round trips, want 1", userID, got)
+		}
 		for _, want := range []int64{2, 1} { // before and after its products are cached
 			got := fresh.RoundTrips(func() { fresh.User(userID).Do(`{ viewer { cart { lines { product { title } } } } }`).OK() })
 			if got != want {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/souk-gateway/souk/graph"
+	"github.com/souk-gateway/souk/internal/render"
 	"github.com/souk-gateway/souk/store/history"
 	"github.com/souk-gateway/souk/store/product"
 	"github.com/souk-gateway/souk/store/user"
@@ -19,7 +20,7 @@ func (r *Root) RecentSupplier() graph.RecentSupplierResolver { return recentSupp
 
 func (r userResolver) PurchaseHistory(ctx context.Context, users []*user.User, supplierID string, first int, after *string) ([]*history.Page, error) {
 	histories := each(users, func(u *user.User) history.Ref { return history.Ref{UserID: u.ID, SupplierID: supplierID} })
-	return r.store.History.Pages(ctx, histories, first, after)
+	return r.historyPages(ctx, histories, first, after)
 }
 
 func (r userResolver) RecentSuppliers(ctx context.Context, users []*user.User, first int) ([][]history.RecentSupplier, error) {
@@ -27,7 +28,11 @@ func (r userResolver) RecentSuppliers(ctx context.Context, users []*user.User, f
 }
 
 func (r recentSupplierResolver) PurchaseHistory(ctx context.Context, suppliers []*history.RecentSupplier, first int, after *string) ([]*history.Page, error) {
-	return r.store.History.Pages(ctx, each(suppliers, func(s *history.RecentSupplier) history.Ref { return s.Ref }), first, after)
+	return r.historyPages(ctx, each(suppliers, func(s *history.RecentSupplier) history.Ref { return s.Ref }), first, after)
+}
+
+func (r *Root) historyPages(ctx context.Context, histories []history.Ref, first int, after *string) ([]*history.Page, error) {
+	return r.store.History.Pages(ctx, histories, first, after, !render.Omits(ctx, "PurchasedItem", "orderNo"))
 }
 
 func (r purchasedItemResolver) Product(ctx context.Context, purchases []*history.Purchase) ([]*product.Product, error) {

@@ -133,6 +133,27 @@ func TestAnOrderRemovesOnlyWhatWasInTheCartWhenPaid(t *testing.T) {
 	}, "user { cart { lines { sku } } }").OK().Has("user.cart.lines.#.sku", `["after","unbought"]`)
 }
 
+func TestOrderNumbersComeInTheSameRoundTripWhereverTheyAreAskedFor(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	buy(g, "1", time.Hour, line("A", 1), line("B", 2)).OK()
+	buy(g, "2", time.Hour, line("A", 1)).OK() // which changes nothing but the number
+	const query = `query($with: Boolean!) { viewer {
+		plain: purchaseHistory(supplierId: "s1") { nodes { sku quantity } }
+		recentSuppliers { purchaseHistory { edges { node { ...Order } } } } } }
+		fragment Order on PurchasedItem { sku no: orderNo @include(if: $with) }`
+	for with, want := range map[bool]string{false: `[{"sku":"B"},{"sku":"A"}]`, true: `[{"sku":"B","no":"1"},{"sku":"A","no":"2"}]`} {
+		u := g.User("u1")
+		u.Do(`{ viewer { id } }`).OK()
+		if got := g.RoundTrips(func() {
+			u.Do(query, object{"with": with}).OK().Has("viewer.recentSuppliers.0.purchaseHistory.edges.#.node", want).
+				Has("viewer.plain.nodes", `[{"sku":"B","quantity":2},{"sku":"A","quantity":1}]`)
+		}); got != 3 {
+			t.Errorf("three fields took %d round trips", got)
+		}
+	}
+}
+
 func TestAllSuppliersPagesTakeThreeRoundTrips(t *testing.T) {
 	t.Parallel()
 	g := apptest.Start(t)

@@ -25,7 +25,7 @@ type Root struct {
 func New(s *store.Store) *Root {
 	return &Root{
 		store:    s,
-		carts:    loader.New(s.Carts.Carts),
+		carts:    newCarts(s.Carts),
 		profiles: loader.New(s.Profiles.Profiles),
 		tallies:  newTallies(s.Reactions),
 	}

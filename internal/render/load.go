@@ -54,7 +54,7 @@ func itemErrors(err error, list reflect.Value) []error {
 // Run executes the operation and appends its data to out. It returns what that cost too.
 func (b Bound) Run(ctx context.Context, out []byte, budget Budget) (_ []byte, _ []Failure, cost int) {
 	r := &run{budget: budget, args: b.args, results: make([]result, len(b.args))}
-	root := []reflect.Value{{}}
+	ctx, root := context.WithValue(ctx, planKey{}, b.plan), []reflect.Value{{}}
 	if b.plan.serial {
 		for _, f := range b.plan.root.waiting {
 			if !r.charge(f.cost) {

@@ -31,8 +31,8 @@ func New(db *kv.DB, catalog product.Source, currency money.Currency) *Store {
 	return s
 }
 
-// Carts returns one cart per user. If the catalog fails they still load, with Unknown lines.
-func (s *Store) Carts(ctx context.Context, userIDs []string) ([]*Cart, error) {
+// Unpriced returns one cart per user without asking the catalog, so only their counts mean anything.
+func (s *Store) Unpriced(ctx context.Context, userIDs []string) ([]*Cart, error) {
 	batch := s.db.Batch()
 	reads := make([]kv.Strings, len(userIDs))
 	for i, id := range userIDs {
@@ -47,19 +47,31 @@ func (s *Store) Carts(ctx context.Context, userIDs []string) ([]*Cart, error) {
 	}
 
 	carts := make([]*Cart, len(userIDs))
-	var skus []string
 	for i, id := range userIDs {
 		cart := &Cart{Lines: liveLines(reads[i].Val(), s.db.Now()), userID: id, currency: s.currency}
 		cart.LineCount = len(cart.Lines)
-		skus = slices.Grow(skus, cart.LineCount)
 		for _, line := range cart.Lines {
 			line.cart = cart
 			cart.TotalQuantity += line.Quantity
-			skus = append(skus, line.SKU)
 		}
 		carts[i] = cart
 	}
+	return carts, nil
+}
 
+// Carts returns one cart per user. If the catalog fails they still load, with Unknown lines.
+func (s *Store) Carts(ctx context.Context, userIDs []string) ([]*Cart, error) {
+	carts, err := s.Unpriced(ctx, userIDs)
+	if err != nil {
+		return nil, err
+	}
+	var skus []string
+	for _, cart := range carts {
+		skus = slices.Grow(skus, cart.LineCount)
+		for _, line := range cart.Lines {
+			skus = append(skus, line.SKU)
+		}
+	}
 	products, err := s.catalog.Products(ctx, skus)
 	next := 0
 	for _, cart := range carts {

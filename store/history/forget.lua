@@ -13,7 +13,8 @@ if room < #ARGV - 1 then
 end
 
 for i = 2, #ARGV do
-  local entry = list.remove(purchases, index, ARGV[i])
+  local entry = fromIndex(redis.call('HGET', index, ARGV[i]))
+  list.drop(purchases, index, { entry })
   -- The order service's clock may be ahead of ours.
   local through = entry and math.max(now, list.time(entry)) or now
   redis.call('ZADD', forgotten, 'GT', through, join(supplier, ARGV[i]))

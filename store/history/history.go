@@ -73,25 +73,29 @@ type RecentSupplier struct {
 	LastPurchasedAt time.Time
 }
 
-// Pages returns the same page of each history.
-func (s *Store) Pages(ctx context.Context, histories []Ref, first int, after *string) ([]*Page, error) {
+// Pages returns the same page of each history. Leaving out the order numbers makes that much cheaper.
+func (s *Store) Pages(ctx context.Context, histories []Ref, first int, after *string, orderNos bool) ([]*Page, error) {
 	window, err := kv.NewWindow("purchases", first, after)
 	if err != nil {
 		return nil, err
 	}
 	window.Since = s.db.Now().Add(-Window) // trimming happens only on writes
-	keys := make([]kv.Key, len(histories))
+	batch, reads := s.db.Batch(), make([]kv.ListRead, len(histories))
 	for i, h := range histories {
 		if err := check.ID("supplierId", h.SupplierID); err != nil {
 			return nil, err
 		}
-		keys[i] = purchasesKey(s.db.User(h.UserID), h.SupplierID)
+		if owner := s.db.User(h.UserID); orderNos {
+			reads[i] = batch.ListByIndex(purchasesKey(owner, h.SupplierID), indexKey(owner, h.SupplierID), window)
+		} else {
+			reads[i] = batch.List(purchasesKey(owner, h.SupplierID), window)
+		}
 	}
-	return kv.ListPages(ctx, s.db, keys, window, readPurchase)
+	return kv.RunPages(ctx, batch, reads, readPurchase)
 }
 
 func readPurchase(entry kv.Entry) Purchase {
-	orderNo, quantity := kv.Cut(entry.Data())
+	quantity, orderNo := kv.Cut(entry.Data())
 	purchase := Purchase{SKU: entry.ID(), PurchasedAt: entry.Time(), OrderNo: orderNo}
 	purchase.Quantity, _ = strconv.Atoi(quantity)
 	return purchase

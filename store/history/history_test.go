@@ -107,7 +107,7 @@ func compare(t *testing.T, histories *history.Store, m model, userID string, now
 		ref, want := history.Ref{UserID: userID, SupplierID: supplierID}, m.history(supplierID, now)
 		var got []history.Purchase
 		for after, more := (*string)(nil), true; more; {
-			pages, err := histories.Pages(t.Context(), []history.Ref{ref}, 3, after)
+			pages, err := histories.Pages(t.Context(), []history.Ref{ref}, 3, after, true)
 			storetest.Must(t, err)
 			if pages[0].TotalCount != len(want) {
 				t.Fatalf("user %s has %d purchases at %s, want %d", userID, pages[0].TotalCount, supplierID, len(want))

@@ -9,12 +9,12 @@ func suppliersKey(owner kv.Space) kv.Key { return owner.Key("suppliers") }
 // forgottenKey is a sorted set of supplier and SKU, scored by the time through which purchases are ignored.
 func forgottenKey(owner kv.Space) kv.Key { return owner.Key("forgotten") }
 
-// purchasesKey is a list of SKUs, ranked by paidAt and itemId. An entry's data is the order number and quantity.
+// purchasesKey is a list of SKUs, ranked by paidAt and itemId. An entry's data is the quantity.
 func purchasesKey(owner kv.Space, supplierID string) kv.Key {
 	return owner.KeyFor("purchases", supplierID)
 }
 
-// indexKey is the index of purchasesKey.
+// indexKey is the index of purchasesKey, with the order number joined to each entry. Few screens show it, and pages are shorter without.
 func indexKey(owner kv.Space, supplierID string) kv.Key {
 	return owner.KeyFor("purchase-index", supplierID)
 }

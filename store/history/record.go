@@ -54,7 +54,7 @@ func (s *Store) recordCall(order Order, lines []line) kv.Call {
 			call.Args = append(call.Args, kv.ListID(l.sku))
 		}
 		for _, l := range rest[:count] {
-			entry := kv.NewEntry(kv.Rank(order.PaidAt, l.itemID), l.sku, kv.Join(order.OrderNo, strconv.Itoa(l.quantity)))
+			entry := kv.NewEntry(kv.Rank(order.PaidAt, l.itemID), l.sku, strconv.Itoa(l.quantity))
 			call.Args = append(call.Args, string(entry))
 		}
 		rest = rest[count:]

@@ -3,7 +3,7 @@
 -- ARGV: paidAt, order number; for each supplier its ID, a count, and that many list IDs and then entries; any SKUs to take out of the cart.
 -- Refuses with 'erased' an order that bar.lua has barred.
 local paidAt, orderNo = tonumber(ARGV[1]), ARGV[2]
-local byte, find, sub = string.byte, string.find, string.sub
+local byte, sub = string.byte, string.sub
 
 -- One command tells the usual user, who has neither forgotten a SKU nor been erased.
 local anyForgotten = redis.call('EXISTS', forgotten, KEYS[3]) > 0
@@ -22,35 +22,34 @@ end
 -- Orders two purchases of a SKU by rank, then order number, then quantity. Digits sort alike in every locale.
 -- The lines of an order mostly meet the same rival, so its number is compared once.
 local rival, beatsRival
-local function supersedes(entry, old, id)
-  local rank, oldRank = sub(entry, 1, 16), sub(old, 1, 16)
-  if rank ~= oldRank then return rank < oldRank end
-  local cut = find(old, '\255', 18 + #id, true)
-  local oldNo = sub(old, 18 + #id, cut - 1)
-  if oldNo == orderNo then return tonumber(sub(entry, cut + 1)) > tonumber(sub(old, cut + 1)) end
+local function supersedes(entry, old, oldNo)
+  if entry ~= old then
+    local rank, oldRank = sub(entry, 1, 16), sub(old, 1, 16)
+    if rank ~= oldRank then return rank < oldRank end
+  end
+  if oldNo == orderNo then return tonumber(list.data(entry)) > tonumber(list.data(old)) end
   if oldNo ~= rival then rival, beatsRival = oldNo, greater(orderNo, oldNo) end
   return beatsRival
 end
 
 -- Records the lines that follow ARGV[at], and reports whether the history has a new latest purchase.
 local function record(supplier, purchases, index, at, count)
-  -- Both tables are filled in place, since growing one costs as much as a command.
-  local olds, fields = redis.call('HMGET', index, unpack(ARGV, at + 1, at + count)), { unpack(ARGV, at + 1, at + 2 * count) }
-  local replaced, filled = 0, 0
-  for i = 1, count do
-    local id, entry, old = ARGV[at + i], ARGV[at + count + i], olds[i]
-    if (not old or supersedes(entry, old, id)) and not (anyForgotten and isForgotten(supplier, id)) then
-      if old then olds[replaced + 1], replaced = old, replaced + 1 end
-      fields[filled + 1], fields[filled + 2], filled = id, entry, filled + 2
+  -- These start at their full size and are filled in place, since growing a table costs as much as a command.
+  local indexed, listed = { unpack(ARGV, at + 1, at + 2 * count) }, { unpack(ARGV, at + 1, at + 2 * count) }
+  local olds, i, l, o = redis.call('HMGET', index, unpack(indexed, 1, count)), 0, 0, 0
+  for line = 1, count do
+    local id, entry, old, oldNo = ARGV[at + line], ARGV[at + count + line], fromIndex(olds[line])
+    if (not old or supersedes(entry, old, oldNo)) and not (anyForgotten and isForgotten(supplier, id)) then
+      indexed[i + 1], indexed[i + 2], i = id, entry .. '\255' .. orderNo, i + 2
+      if entry ~= old then listed[l + 1], listed[l + 2], l = '0', entry, l + 2 end
+      if old and entry ~= old then olds[o + 1], o = old, o + 1 end
     end
   end
-  if filled == 0 then return false end
-
-  local grown = redis.call('HSET', index, unpack(fields, 1, filled)) > 0
-  for i = 1, filled, 2 do fields[i] = '0' end
-  redis.call('ZADD', purchases, unpack(fields, 1, filled))
+  local grown = i > 0 and redis.call('HSET', index, unpack(indexed, 1, i)) > 0
+  if l == 0 then return false end
+  redis.call('ZADD', purchases, unpack(listed, 1, l))
   -- This comes second because a key that is emptied loses its expiry.
-  if replaced > 0 then redis.call('ZREM', purchases, unpack(olds, 1, replaced)) end
+  if o > 0 then redis.call('ZREM', purchases, unpack(olds, 1, o)) end
 
   local moved = redis.call('ZADD', suppliers, 'LT', 'CH', '-' .. ARGV[1], supplier) == 1
   if moved then expireHistory(purchases, index, paidAt) end

@@ -5,6 +5,13 @@ local window, maxEntries = 30 * 86400000, '1000'
 -- Keys outlast the window a little, so that it is the reader's clock that decides what is in it.
 local keepFor = window + 60000
 
+-- Takes apart what an index holds for a SKU, if anything: its entry and its order number.
+local function fromIndex(stored)
+  if not stored then return end
+  local cut = string.find(stored, '\255', 1, true)
+  return string.sub(stored, 1, cut - 1), string.sub(stored, cut + 1)
+end
+
 -- Lets a key go once a purchase made at the given time has left the window.
 local function expireWith(key, paidAt) redis.call('PEXPIRE', key, paidAt + keepFor - now) end
 

@@ -1,7 +1,6 @@
 package kv
 
 import (
-	"context"
 	_ "embed"
 	"strconv"
 	"strings"
@@ -81,66 +80,3 @@ func (e Entry) ID() string { return ParseListID(e.Position()[RankDigits:]) }
 
 // Data returns what was stored with the entry.
 func (e Entry) Data() string { return string(e[len(e.Position())+1:]) }
-
-// A ListRead is a page of a list that has been queued in a batch.
-type ListRead struct {
-	window  Window
-	total   Int
-	entries Strings
-}
-
-// List queues the reads for one page of a list.
-func (b *Batch) List(key Key, window Window) ListRead {
-	newest, oldest := "-", "+"
-	if !window.Since.IsZero() {
-		oldest = "(" + Rank(window.Since.Add(-time.Millisecond), 999)
-	}
-	read := ListRead{window: window, total: b.Int("zlexcount", key, newest, oldest)}
-
-	// One entry more than the page holds tells whether there is a next page.
-	if window.OldestFirst {
-		if window.After != "" {
-			oldest = "(" + window.After
-		}
-		read.entries = b.Strings("zrevrangebylex", key, oldest, newest, "LIMIT", 0, window.First+1)
-		return read
-	}
-	if window.After != "" {
-		newest = "[" + window.After + "\x01" // just past the entries at that position
-	}
-	read.entries = b.Strings("zrangebylex", key, newest, oldest, "LIMIT", 0, window.First+1)
-	return read
-}
-
-// Total returns the number of entries in the list.
-func (r ListRead) Total() int { return int(r.total.Val()) }
-
-// Entries returns the page's entries, followed by the next one if there is one.
-func (r ListRead) Entries() []string { return r.entries.Val() }
-
-// ListPage makes a page of a finished read, with a node for each entry.
-func ListPage[T any](read ListRead, node func(Entry) T) *Page[T] {
-	entries := read.Entries()
-	nodes := make([]T, len(entries))
-	for i, entry := range entries {
-		nodes[i] = node(Entry(entry))
-	}
-	return NewPage(read.window, read.Total(), nodes, func(i int) string { return Entry(entries[i]).Position() })
-}
-
-// ListPages reads the same window of several lists in one round trip.
-func ListPages[T any](ctx context.Context, db *DB, keys []Key, window Window, node func(Entry) T) ([]*Page[T], error) {
-	batch := db.Batch()
-	reads := make([]ListRead, len(keys))
-	for i, key := range keys {
-		reads[i] = batch.List(key, window)
-	}
-	if err := batch.Run(ctx); err != nil {
-		return nil, err
-	}
-	pages := make([]*Page[T], len(keys))
-	for i, read := range reads {
-		pages[i] = ListPage(read, node)
-	}
-	return pages, nil
-}
