@@ -205,6 +205,10 @@ func TestAHistoryExpiresWhateverWasWrittenLast(t *testing.T) {
 		if len(keys) != 2 {
 			t.Errorf("after %s, the history is in %q", after, keys)
 		}
+		// Erasure finds the histories through this key.
+		if ttl := direct.TTL(t.Context(), storetest.Traces(t, g.Config.Store, ":user:u1:suppliers")[0]).Val(); ttl < left-time.Hour {
+			t.Errorf("after %s, the suppliers last %v, want at least %v", after, ttl, left)
+		}
 	}
 	expires("a first order", buy(g, "1", 10*aDay, line("A", 1)), 20*aDay)
 	expires("a tie that replaces every item", buy(g, "2", 10*aDay, line("A", 1)), 20*aDay)

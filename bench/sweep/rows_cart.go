@@ -27,6 +27,7 @@ func cartRows() []row {
 	return []row{
 		whole,
 		whole.after("its products changed", func(s *shop) { s.write("upsertProducts", products(0, s.size(usualLines), s.turn)) }),
+		query("User.cart, counts only", `{ viewer { cart { lineCount totalQuantity } } }`, cart),
 		query("User.cart, totals only", `{ viewer { cart { totalQuantity subtotal { amount } } } }`, cart),
 		query("Cart.suppliers", `{ viewer { cart { suppliers { supplierId subtotal { amount } lines { quantity product { `+productCard+` } } } } } }`, cart),
 		mutation("addCartLines", payload, addLine, cart),

@@ -33,13 +33,14 @@ func (s *shop) boughtBefore(count int) []string {
 }
 
 func historyRows() []row {
-	const item = "sku purchasedAt quantity orderNo"
+	const item = "sku purchasedAt quantity"
 	buyAgain := func(node string) string {
 		return `query($supplier: ID!) { viewer { purchaseHistory(supplierId: $supplier) ` + page(node) + ` } }`
 	}
 	return slices.Concat(
 		[]row{
 			query("User.purchaseHistory", buyAgain(item), history),
+			query("User.purchaseHistory, with order numbers", buyAgain(item+" orderNo"), history),
 			query("PurchasedItem.product", buyAgain(item+" product { "+productCard+" }"), history),
 			query("User.recentSuppliers", `{ viewer { recentSuppliers { supplierId lastPurchasedAt } } }`, history),
 			query("RecentSupplier.purchaseHistory", `{ viewer { recentSuppliers(first: 5) { supplierId purchaseHistory(first: 5) `+page(item)+` } } }`, history),

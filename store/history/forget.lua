@@ -13,24 +13,23 @@ if room < #ARGV - 1 then
 end
 
 for i = 2, #ARGV do
-  local entry = fromIndex(redis.call('HGET', index, ARGV[i]))
-  list.drop(purchases, index, { entry })
+  local stored = redis.call('HGET', index, ARGV[i])
+  if stored then list.drop(purchases, index, { entryIn(stored) }) end
   -- The order service's clock may be ahead of ours.
-  local through = entry and math.max(now, list.time(entry)) or now
+  local through = stored and math.max(now, list.time(stored)) or now
   redis.call('ZADD', forgotten, 'GT', through, join(supplier, ARGV[i]))
 end
 trim(purchases, index, false)
 local newest = list.newest(purchases)
 if newest then
-  expireHistory(purchases, index, list.time(newest))
   redis.call('ZADD', suppliers, -list.time(newest), supplier)
+  keep(purchases, index, list.time(newest))
 else
   redis.call('ZREM', suppliers, supplier)
 end
-settleSuppliers()
 
 local outdated = redis.call('ZRANGEBYSCORE', forgotten, '-inf', now - window - 1, 'LIMIT', 0, 1000)
 if #outdated > 0 then redis.call('ZREM', forgotten, unpack(outdated)) end
 local latest = redis.call('ZRANGE', forgotten, -1, -1, 'WITHSCORES')[2]
-if latest then expireWith(forgotten, tonumber(latest)) end
+if latest then redis.call('PEXPIRE', forgotten, lifetime(tonumber(latest))) end
 return { 'ok' }

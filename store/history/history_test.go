@@ -158,3 +158,19 @@ func TestAnOrderThatArrivesDuringAnErasureCanBeErased(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOlderOrderElsewhereDoesNotHastenTheEndOfTheSuppliers(t *testing.T) {
+	t.Parallel()
+	shop := storetest.NewShop(t)
+	histories := shop.Open(t).History
+	for i, supplierID := range []string{"recent", "older"} {
+		paidAt := shop.Clock.Now().Add(-time.Duration(i) * history.Window)
+		storetest.Must(t, histories.Record(t.Context(), history.Order{
+			UserID: "ada", SupplierID: &supplierID, OrderNo: "1", PaidAt: paidAt, Items: []history.Item{{SKU: "A", Quantity: 1}},
+		}))
+	}
+	key := storetest.Traces(t, shop.Options, ":ada:suppliers")[0]
+	if ttl := storetest.Direct(t, shop.Options.Backend).TTL(t.Context(), key).Val(); ttl < history.Window {
+		t.Errorf("the suppliers last %v", ttl)
+	}
+}

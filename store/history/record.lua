@@ -22,47 +22,47 @@ end
 -- Orders two purchases of a SKU by rank, then order number, then quantity. Digits sort alike in every locale.
 -- The lines of an order mostly meet the same rival, so its number is compared once.
 local rival, beatsRival
-local function supersedes(entry, old, oldNo)
+local function supersedes(entry, old, stored)
   if entry ~= old then
     local rank, oldRank = sub(entry, 1, 16), sub(old, 1, 16)
     if rank ~= oldRank then return rank < oldRank end
   end
+  local oldNo = sub(stored, #old + 2)
   if oldNo == orderNo then return tonumber(list.data(entry)) > tonumber(list.data(old)) end
   if oldNo ~= rival then rival, beatsRival = oldNo, greater(orderNo, oldNo) end
   return beatsRival
 end
 
--- Records the lines that follow ARGV[at], and reports whether the history has a new latest purchase.
+-- Records the lines that follow ARGV[at].
 local function record(supplier, purchases, index, at, count)
   -- These start at their full size and are filled in place, since growing a table costs as much as a command.
   local indexed, listed = { unpack(ARGV, at + 1, at + 2 * count) }, { unpack(ARGV, at + 1, at + 2 * count) }
   local olds, i, l, o = redis.call('HMGET', index, unpack(indexed, 1, count)), 0, 0, 0
   for line = 1, count do
-    local id, entry, old, oldNo = ARGV[at + line], ARGV[at + count + line], fromIndex(olds[line])
-    if (not old or supersedes(entry, old, oldNo)) and not (anyForgotten and isForgotten(supplier, id)) then
+    local id, entry, stored = ARGV[at + line], ARGV[at + count + line], olds[line]
+    local old = stored and entryIn(stored)
+    if (not old or supersedes(entry, old, stored)) and not (anyForgotten and isForgotten(supplier, id)) then
       indexed[i + 1], indexed[i + 2], i = id, entry .. '\255' .. orderNo, i + 2
       if entry ~= old then listed[l + 1], listed[l + 2], l = '0', entry, l + 2 end
       if old and entry ~= old then olds[o + 1], o = old, o + 1 end
     end
   end
   local grown = i > 0 and redis.call('HSET', index, unpack(indexed, 1, i)) > 0
-  if l == 0 then return false end
+  if l == 0 then return end
   redis.call('ZADD', purchases, unpack(listed, 1, l))
   -- This comes second because a key that is emptied loses its expiry.
   if o > 0 then redis.call('ZREM', purchases, unpack(olds, 1, o)) end
 
-  local moved = redis.call('ZADD', suppliers, 'LT', 'CH', '-' .. ARGV[1], supplier) == 1
-  if moved then expireHistory(purchases, index, paidAt) end
-  if moved or grown then trim(purchases, index, grown) end
-  return moved
+  local latest = redis.call('ZADD', suppliers, 'LT', 'CH', '-' .. ARGV[1], supplier) == 1
+  if latest then keep(purchases, index, paidAt) end
+  if latest or grown then trim(purchases, index, grown) end
 end
 
-local at, moved = 3, false
+local at = 3
 for key = 4, #KEYS - 1, 2 do
   local count = tonumber(ARGV[at + 1])
-  moved = record(ARGV[at], KEYS[key], KEYS[key + 1], at + 1, count) or moved
+  record(ARGV[at], KEYS[key], KEYS[key + 1], at + 1, count)
   at = at + 2 + 2 * count
 end
-if moved then settleSuppliers() end
 if ARGV[at] then checkout(KEYS[#KEYS], { unpack(ARGV, at) }, paidAt) end
 return { 'ok' }

@@ -5,32 +5,24 @@ local window, maxEntries = 30 * 86400000, '1000'
 -- Keys outlast the window a little, so that it is the reader's clock that decides what is in it.
 local keepFor = window + 60000
 
--- Takes apart what an index holds for a SKU, if anything: its entry and its order number.
-local function fromIndex(stored)
-  if not stored then return end
-  local cut = string.find(stored, '\255', 1, true)
-  return string.sub(stored, 1, cut - 1), string.sub(stored, cut + 1)
-end
+-- Returns the entry in what an index holds for a SKU. The order number follows it.
+local function entryIn(stored) return string.sub(stored, 1, string.find(stored, '\255', 1, true) - 1) end
 
--- Lets a key go once a purchase made at the given time has left the window.
-local function expireWith(key, paidAt) redis.call('PEXPIRE', key, paidAt + keepFor - now) end
+-- Returns how long to keep a key for a purchase made at the given time.
+local function lifetime(paidAt) return digits(paidAt + keepFor - now) end
 
--- Trims one history by age, and by size if it has grown.
+-- Trims one history by age. If it has grown, it is trimmed by size too, and suppliers that have lapsed make way.
 local function trim(purchases, index, grown)
-  if grown then list.drop(purchases, index, redis.call('ZRANGE', purchases, maxEntries, '-1')) end
-  local oldest = redis.call('ZRANGE', purchases, '-1', '-1')[1]
-  if oldest and list.time(oldest) < now - window then
-    list.drop(purchases, index, redis.call('ZRANGEBYLEX', purchases, '[' .. digits(9e15 - (now - window) * 1000 + 1), '+'))
-  end
-end
-
-local function expireHistory(purchases, index, latest)
-  expireWith(purchases, latest)
-  expireWith(index, latest)
-end
-
-local function settleSuppliers()
+  list.drop(purchases, index, redis.call('ZRANGEBYLEX', purchases, '[' .. digits(9e15 - (now - window) * 1000 + 1), '+'))
+  if not grown then return end
+  list.drop(purchases, index, redis.call('ZRANGE', purchases, maxEntries, '-1'))
   redis.call('ZREMRANGEBYSCORE', suppliers, keepFor - now + 1, '+inf')
-  local latest = redis.call('ZRANGE', suppliers, '0', '0', 'WITHSCORES')[2]
-  if latest then expireWith(suppliers, -tonumber(latest)) end
+end
+
+-- Keeps a history, and the suppliers that lead to it, for as long as its latest purchase needs.
+local function keep(purchases, index, latest)
+  local ttl = lifetime(latest)
+  redis.call('PEXPIRE', purchases, ttl)
+  redis.call('PEXPIRE', index, ttl)
+  if redis.call('PEXPIRE', suppliers, ttl, 'GT') == 0 then redis.call('PEXPIRE', suppliers, ttl, 'NX') end
 end
