@@ -239,3 +239,19 @@ func TestTheLargestOrderLeavesTheCart(t *testing.T) {
 		wantNoTrace(t, g, ":user:u1")
 	}
 }
+
+// A backup of a running shop may read a large user's history and its index on either side of an order.
+func TestAHistoryThatDiffersFromItsIndexLacksOnlyOrderNumbers(t *testing.T) {
+	t.Parallel()
+	g := apptest.Start(t)
+	direct := storetest.Direct(t, g.Config.Store.Backend)
+	buy(g, "1", 2*time.Hour, line("A", 1), line("B", 1)).OK()
+	index := storetest.Traces(t, g.Config.Store, ":purchase-index:")[0]
+	earlier := direct.HGetAll(t.Context(), index).Val()
+	buy(g, "2", time.Hour, line("B", 2), line("C", 3)).OK()
+	storetest.Must(t, direct.Del(t.Context(), index).Err())
+	storetest.Must(t, direct.HSet(t.Context(), index, earlier).Err())
+
+	readHistory(g, "u1", "s1", 20, nil).OK().Has("viewer.h.nodes.#.sku", `["C","B","A"]`).
+		Has("viewer.h.nodes.#.quantity", `[3,2,1]`).Has("viewer.h.nodes.#.orderNo", `["","","1"]`)
+}
