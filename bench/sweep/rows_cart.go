@@ -1,8 +1,9 @@
 package main
 
 import (
-	"crypto/sha256"
 	"fmt"
+
+	"github.com/souk-gateway/souk/internal/auth"
 )
 
 const (
@@ -43,7 +44,9 @@ func cartRows() []row {
 		}, cart),
 		mutation("mergeGuestCart", payload, func(s *shop) change {
 			secret, lines, brought := fmt.Sprintf("%032d", s.turn), s.size(usualLines), s.size(5)
-			s.fillCart(fmt.Sprintf("guest:%x", sha256.Sum256([]byte(secret))), lines, brought)
+			guestID, err := auth.GuestID(secret)
+			s.check(err)
+			s.fillCart(guestID, lines, brought)
 			return change{input: object{"guestSecret": secret}, want: object{"cart.lineCount": lines + brought}, undo: s.dropLines(lines, brought)}
 		}, cart),
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/souk-gateway/souk/internal/auth"
+	"github.com/souk-gateway/souk/store/check"
 )
 
 const (
@@ -18,7 +19,6 @@ const (
 	shopper = "shopper"
 
 	parallelWrites = 64
-	longestList    = 1000
 )
 
 // object is a JSON object.
@@ -126,8 +126,8 @@ func (s *shop) writeEach(mutation string, count int, input func(i int) object) {
 
 // writeInLists runs a mutation that takes a list, as often as all the items need.
 func (s *shop) writeInLists(mutation string, all int, input func(from, count int) object) {
-	for from := 0; from < all; from += longestList {
-		s.write(mutation, input(from, min(longestList, all-from)))
+	for from := 0; from < all; from += check.MaxItems {
+		s.write(mutation, input(from, min(check.MaxItems, all-from)))
 	}
 }
 

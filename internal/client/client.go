@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"time"
+
+	"github.com/souk-gateway/souk/internal/remote"
 )
 
 const (
@@ -29,9 +31,8 @@ type Client struct {
 func New(url, token string, httpClient *http.Client) *Client {
 	if httpClient == nil {
 		httpClient = &http.Client{
-			Timeout: defaultTimeout,
-			// Most redirects would turn the POST into an empty GET.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			Timeout:       defaultTimeout,
+			CheckRedirect: remote.NoRedirects,
 		}
 	}
 	return &Client{url: url, token: token, http: httpClient}

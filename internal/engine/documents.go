@@ -93,10 +93,7 @@ func (e *Engine) document(text string, bill *int) (*document, gqlerror.List) {
 		return nil, gqlerror.List{refusal}
 	}
 
-	doc := &document{
-		QueryDocument: parsed, text: text,
-		plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken,
-	}
+	doc := &document{QueryDocument: parsed, text: text, plans: map[variant]*render.Plan{}, weight: 2*len(text) + tokens*bytesPerToken}
 	for _, operation := range parsed.Operations {
 		if refusal := e.checkDefaults(operation); refusal != nil {
 			return nil, gqlerror.List{refusal}

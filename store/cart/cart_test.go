@@ -12,7 +12,6 @@ import (
 
 	"github.com/souk-gateway/souk/store/cart"
 	"github.com/souk-gateway/souk/store/catalog"
-	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/redistest"
 	"github.com/souk-gateway/souk/store/storetest"
@@ -112,7 +111,7 @@ func TestCartsFollowTheModel(t *testing.T) {
 				next, accepted = models[who].add(lines, now)
 				err = s.Carts.Add(t.Context(), owners[who], lines, kv.Idempotency{})
 			}
-			if accepted && err != nil || !accepted && !check.IsRefusal(err) {
+			if accepted && err != nil || !accepted && !storetest.IsRefusal(err) {
 				t.Fatalf("seed %d: got %v, and the model accepts: %v", seed, err, accepted)
 			}
 			if accepted {

@@ -2,7 +2,6 @@
 package check
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 )
@@ -78,10 +77,4 @@ func (c *Checker) Err() error {
 		return nil
 	}
 	return c.refusals
-}
-
-// IsRefusal tells a refusal from a failure.
-func IsRefusal(err error) bool {
-	_, refused := errors.AsType[Refusals](err)
-	return refused
 }

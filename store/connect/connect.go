@@ -11,10 +11,9 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
-)
 
-// DefaultTimeout applies when Options.Timeout is zero.
-const DefaultTimeout = 1500 * time.Millisecond
+	"github.com/souk-gateway/souk/store/kv"
+)
 
 const (
 	// A broken pooled connection may only show when it is used, so a call gets more
@@ -46,7 +45,7 @@ func Open(o Options) (redis.UniversalClient, error) {
 	if err != nil {
 		return nil, err
 	}
-	timeout := cmp.Or(o.Timeout, DefaultTimeout)
+	timeout := cmp.Or(o.Timeout, kv.DefaultTimeout)
 	opt := &redis.UniversalOptions{
 		Addrs:            t.addrs,
 		DB:               t.db,

@@ -10,6 +10,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/souk-gateway/souk/store/connect"
+	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/redistest"
 )
 
@@ -20,7 +21,7 @@ const tooLong = 8 * time.Second
 // write sets key as the store would: in a pipeline, under a deadline.
 func write(t *testing.T, client redis.UniversalClient, key, value string) error {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), connect.DefaultTimeout)
+	ctx, cancel := context.WithTimeout(t.Context(), kv.DefaultTimeout)
 	defer cancel()
 	start, pipe := time.Now(), client.Pipeline()
 	pipe.Set(ctx, key, value, 0)

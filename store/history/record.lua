@@ -37,21 +37,22 @@ end
 local function record(supplier, purchases, index, at, count)
   -- These start at their full size and are filled in place, since growing a table costs as much as a command.
   local indexed, listed = { unpack(ARGV, at + 1, at + 2 * count) }, { unpack(ARGV, at + 1, at + 2 * count) }
-  local olds, i, l, o = redis.call('HMGET', index, unpack(indexed, 1, count)), 0, 0, 0
+  local olds = redis.call('HMGET', index, unpack(indexed, 1, count))
+  local indexedEnd, listedEnd, oldsEnd = 0, 0, 0
   for line = 1, count do
     local id, entry, stored = ARGV[at + line], ARGV[at + count + line], olds[line]
     local old = stored and entryIn(stored)
     if (not old or supersedes(entry, old, stored)) and not (anyForgotten and isForgotten(supplier, id)) then
-      indexed[i + 1], indexed[i + 2], i = id, entry .. '\255' .. orderNo, i + 2
-      if entry ~= old then listed[l + 1], listed[l + 2], l = '0', entry, l + 2 end
-      if old and entry ~= old then olds[o + 1], o = old, o + 1 end
+      indexed[indexedEnd + 1], indexed[indexedEnd + 2], indexedEnd = id, entry .. '\255' .. orderNo, indexedEnd + 2
+      if entry ~= old then listed[listedEnd + 1], listed[listedEnd + 2], listedEnd = '0', entry, listedEnd + 2 end
+      if old and entry ~= old then olds[oldsEnd + 1], oldsEnd = old, oldsEnd + 1 end
     end
   end
-  local grown = i > 0 and redis.call('HSET', index, unpack(indexed, 1, i)) > 0
-  if l == 0 then return end
-  redis.call('ZADD', purchases, unpack(listed, 1, l))
+  local grown = indexedEnd > 0 and redis.call('HSET', index, unpack(indexed, 1, indexedEnd)) > 0
+  if listedEnd == 0 then return end
+  redis.call('ZADD', purchases, unpack(listed, 1, listedEnd))
   -- This comes second because a key that is emptied loses its expiry.
-  if o > 0 then redis.call('ZREM', purchases, unpack(olds, 1, o)) end
+  if oldsEnd > 0 then redis.call('ZREM', purchases, unpack(olds, 1, oldsEnd)) end
 
   local latest = redis.call('ZADD', suppliers, 'LT', 'CH', '-' .. ARGV[1], supplier) == 1
   if latest then keep(purchases, index, paidAt) end

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/souk-gateway/souk/store"
-	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/hotlist"
 	"github.com/souk-gateway/souk/store/kv"
 	"github.com/souk-gateway/souk/store/redistest"
@@ -115,7 +114,7 @@ func TestAListHidesTenThousandItems(t *testing.T) {
 		storetest.Must(t, s.HotLists.Configure(t.Context(), hotlist.Configuration{List: "l", Hide: hide}))
 	}
 	err := s.HotLists.Configure(t.Context(), hotlist.Configuration{List: "l", Hide: []string{"more"}})
-	if !check.IsRefusal(err) || !strings.Contains(err.Error(), "10000") {
+	if !storetest.IsRefusal(err) || !strings.Contains(err.Error(), "10000") {
 		t.Errorf("one more gave %v", err)
 	}
 	storetest.Must(t, s.HotLists.Configure(t.Context(), hotlist.Configuration{List: "l", Hide: []string{"more", "1"}, Unhide: []string{"0"}}))

@@ -141,8 +141,11 @@ func (b *batcher) lane(id laneID) chan *job {
 	if lane == nil {
 		lane = make(chan *job, laneCapacity)
 		b.lanes[id] = lane
-		go b.work(lane)
-		for i := 1; id.scripts && i < scriptPipelines; i++ {
+		workers := 1
+		if id.scripts {
+			workers = scriptPipelines
+		}
+		for range workers {
 			go b.work(lane)
 		}
 	}

@@ -57,9 +57,6 @@ func (b *Batch) countAndRange(key Key, window Window) (total Int, command string
 	return total, "zrangebylex", []any{newest, oldest, "LIMIT", 0, window.First + 1}
 }
 
-// Total returns the number of entries in the list.
-func (r ListRead) Total() int { return int(r.total.Val()) }
-
 // Entries returns the page's entries, followed by the next one if there is one.
 func (r ListRead) Entries() []string { return r.entries.Val() }
 
@@ -70,7 +67,7 @@ func ListPage[T any](read ListRead, node func(Entry) T) *Page[T] {
 	for i, entry := range entries {
 		nodes[i] = node(Entry(entry))
 	}
-	return NewPage(read.window, read.Total(), nodes, func(i int) string { return Entry(entries[i]).Position() })
+	return NewPage(read.window, int(read.total.Val()), nodes, func(i int) string { return Entry(entries[i]).Position() })
 }
 
 // ListPages reads the same window of several lists in one round trip.

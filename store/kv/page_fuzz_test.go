@@ -3,8 +3,8 @@ package kv_test
 import (
 	"testing"
 
-	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/kv"
+	"github.com/souk-gateway/souk/store/storetest"
 )
 
 func cursorOf(collection, position string) string {
@@ -19,7 +19,7 @@ func FuzzCursor(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		switch window, err := kv.NewWindow("posts", 1, &text); {
-		case err != nil && !check.IsRefusal(err):
+		case err != nil && !storetest.IsRefusal(err):
 			t.Errorf("got %v", err)
 		case err == nil && cursorOf("posts", window.After) != text:
 			t.Errorf("accepted a cursor that no page gives, for %q", window.After)

@@ -7,6 +7,7 @@ package storetest
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/souk-gateway/souk/store"
+	"github.com/souk-gateway/souk/store/check"
 	"github.com/souk-gateway/souk/store/connect"
 	"github.com/souk-gateway/souk/store/embedded"
 	"github.com/souk-gateway/souk/store/kv"
@@ -132,4 +134,10 @@ func Must(tb testing.TB, err error) {
 	if err != nil {
 		tb.Fatal(err)
 	}
+}
+
+// IsRefusal tells a refusal from a failure.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[check.Refusals](err)
+	return refused
 }
